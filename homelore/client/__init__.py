@@ -1,0 +1,1 @@
+"""Finding, starting and calling the daemon, with the standard library only."""

@@ -1,0 +1,43 @@
+"""Failures that a person can act on. Each message names the cause and says what to do."""
+
+
+class HomeloreError(Exception):
+    """Shown as its message alone, with no traceback. `code` is its name on the wire."""
+
+    code = "failed"
+    exit_status = 1
+
+
+class InvalidError(HomeloreError):
+    """A request is malformed or past a limit. Nothing was stored."""
+
+    code = "invalid"
+
+
+class UsageError(InvalidError):
+    """A command line or a setting is wrong."""
+
+    code = "usage"
+    exit_status = 2
+
+
+class NotFoundError(HomeloreError):
+    """No such thing exists, or the caller may not see it. The two look the same on purpose."""
+
+    code = "not_found"
+
+
+class ForbiddenError(HomeloreError):
+    code = "forbidden"
+
+
+class StorageError(HomeloreError):
+    """The database can't be opened or written."""
+
+    code = "storage"
+
+
+class UnavailableError(HomeloreError):
+    """The daemon or a model can't be reached now. Trying again later may work."""
+
+    code = "unavailable"

@@ -1,0 +1,1 @@
+"""Readers of files, which run in the client."""

@@ -1,0 +1,1 @@
+"""The database file, and the log of entries that is its only truth."""

@@ -1,0 +1,1 @@
+"""Embedding models and language models, behind two small interfaces."""

@@ -1,0 +1,69 @@
+"""An operation is declared once, here. Every transport is a translation of this table."""
+
+import inspect
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any, TypeVar, get_type_hints
+
+import msgspec
+
+from homelore.errors import ForbiddenError, NotFoundError
+from homelore.operations.arguments import parse_arguments
+from homelore.operations.caller import Caller
+from homelore.schema.notes import Record
+from homelore.schema.requests import Request
+
+Run = TypeVar("Run", bound=Callable[[Caller, Any], Record])
+
+
+@dataclass(frozen=True, kw_only=True)
+class Operation:
+    name: str
+    description: str
+    request: type[Request]
+    reply: type[Record]
+    run: Callable[[Caller, Any], Record]
+    writes: bool
+    destructive: bool
+    tool_set: str | None  # The MCP set that offers it. None keeps it from assistants.
+
+
+OPERATIONS: dict[str, Operation] = {}
+
+
+def operation(
+    name: str, *, writes: bool = False, destructive: bool = False, tool_set: str | None = None
+) -> Callable[[Run], Run]:
+    """Declare a function as an operation. Its docstring is what assistants and users read."""
+
+    def declare(run: Run) -> Run:
+        types = get_type_hints(run)
+        OPERATIONS[name] = Operation(
+            name=name,
+            description=" ".join((inspect.getdoc(run) or "").split()),
+            request=types["request"],
+            reply=types["return"],
+            run=run,
+            writes=writes,
+            destructive=destructive,
+            tool_set=tool_set,
+        )
+        return run
+
+    return declare
+
+
+def perform(caller: Caller, name: str, arguments: Mapping[str, Any]) -> dict[str, Any]:
+    """Run one operation, from JSON values to JSON values. It blocks, and any thread may call it."""
+    if name not in OPERATIONS:
+        known = ", ".join(sorted(OPERATIONS))
+        raise NotFoundError(f"There is no operation {name[:80]!r}. Use one of: {known}.")
+    chosen = OPERATIONS[name]
+    if chosen.writes and caller.read_only:
+        raise ForbiddenError(
+            f"This connection is read-only, so {name} changed nothing. "
+            "Connect without --read-only to make changes."
+        )
+    reply = chosen.run(caller, parse_arguments(arguments, chosen.request))
+    result: dict[str, Any] = msgspec.json.decode(msgspec.json.encode(reply))
+    return result

@@ -1,0 +1,1 @@
+"""The types and the vocabulary that every other part shares."""

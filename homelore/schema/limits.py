@@ -1,0 +1,11 @@
+"""The stated limits. Past one, a request is refused at once and nothing is stored."""
+
+TEXT_CHARACTERS = 20_000
+QUERY_CHARACTERS = 2_000
+NAME_CHARACTERS = 200
+VALUE_CHARACTERS = 2_000
+LIST_ITEMS = 200
+DAYS_AHEAD = 3_660
+MESSAGE_BYTES = 4 * 1024 * 1024
+MESSAGE_DEPTH = 32
+REPLY_CHARACTERS = 20_000

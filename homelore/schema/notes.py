@@ -1,0 +1,76 @@
+"""A note and its structure, as assistants pass them and as the log stores them.
+
+These types are part of the file format: a new field needs a default, and none changes its type.
+"""
+
+from datetime import datetime
+from typing import Annotated
+
+from msgspec import Meta, Struct
+
+from homelore.schema import limits
+
+Name = Annotated[str, Meta(min_length=1, max_length=limits.NAME_CHARACTERS)]
+Value = Annotated[str, Meta(min_length=1, max_length=limits.VALUE_CHARACTERS)]
+Names = Annotated[tuple[Name, ...], Meta(max_length=limits.LIST_ITEMS)]
+
+DEFAULT_PRIORITY = 3
+
+
+class Record(Struct, frozen=True, omit_defaults=True):
+    """An immutable value whose empty optional fields are left out of its JSON."""
+
+
+class Entity(Record, frozen=True):
+    name: Name
+    type: Name | None = None
+    aliases: Names = ()
+
+
+class Relation(Record, frozen=True):
+    subject: Name
+    label: Name
+    object: Name
+    ended: Name | None = None
+
+
+class Fact(Record, frozen=True):
+    entity: Name
+    attribute: Name
+    value: Value
+    ended: Name | None = None
+
+
+class SpecialDate(Record, frozen=True):
+    """A day that comes back every year since `year`, or falls just `once`."""
+
+    entity: Name
+    occasion: Name
+    month: int
+    day: int
+    year: int | None = None
+    once: bool = False
+
+
+class Structure(Record, frozen=True, kw_only=True):
+    """What a note means. Every name is as it was written: "Mia", "my son", "family"."""
+
+    entities: tuple[Entity, ...] = ()
+    relations: tuple[Relation, ...] = ()
+    facts: tuple[Fact, ...] = ()
+    dates: tuple[SpecialDate, ...] = ()
+
+
+class Note(Structure, frozen=True, kw_only=True):
+    """One version of a memory: the payload of a `remember` or `correct` entry."""
+
+    text: str
+    author: str
+    created_at: datetime  # With the author's UTC offset, so that its date is the author's day.
+    time_given: bool = False  # `created_at` came from an imported record, not from our clock.
+    event_date: str | None = None  # 2025, 2025-07 or 2025-07-14
+    replaces: tuple[str, ...] = ()
+    tags: tuple[str, ...] = ()
+    category: str | None = None
+    priority: int | None = None
+    private: bool = False

@@ -1,0 +1,229 @@
+"""The result of each operation. A field without a default is always there."""
+
+from typing import Any, Literal
+
+from homelore.schema.notes import Record, Structure
+
+
+class Outdated(Record, frozen=True):
+    entity: str
+    attribute: str
+    now: str
+
+
+class MemoryShown(Record, frozen=True):
+    id: str
+    text: str
+    date: str
+    author: str
+    superseded_by: str | None = None
+    outdated: tuple[Outdated, ...] = ()
+    tags: tuple[str, ...] = ()
+    category: str | None = None
+    priority: int | None = None
+    private: bool = False
+    score: float | None = None  # From 0 to 1, in `recall` only.
+
+
+class Candidate(Record, frozen=True):
+    id: str
+    name: str
+    about: str | None = None
+
+
+class Ambiguity(Record, frozen=True):
+    name: str
+    candidates: tuple[Candidate, ...]
+
+
+class Understood(Structure, frozen=True, kw_only=True):
+    """A note's structure from all sources, with each name resolved to who it means."""
+
+    ambiguous: tuple[Ambiguity, ...] = ()
+
+
+class Saved(Record, frozen=True):
+    saved: bool
+    id: str
+    date: str
+    understood: Understood | None = None
+    similar: tuple[MemoryShown, ...] = ()
+    duplicate: bool = False
+    warnings: tuple[str, ...] = ()
+
+
+class Recalled(Record, frozen=True):
+    result: tuple[MemoryShown, ...]
+    confident: bool
+    ambiguous: tuple[Ambiguity, ...] = ()
+    more: str | None = None  # What was left out to keep the reply short, and how to get it.
+    notice: str | None = None  # Why the answer may be worse than usual.
+
+
+class Listed(Record, frozen=True):
+    result: tuple[MemoryShown, ...]
+    cursor: str | None = None
+
+
+class PastValue(Record, frozen=True):
+    value: str
+    since: str
+    until: str
+    memory_id: str
+
+
+class FactShown(Record, frozen=True):
+    """A current value, or with `ended` one that no longer holds and has no successor."""
+
+    attribute: str
+    value: str
+    since: str
+    author: str
+    memory_id: str
+    ended: str | None = None
+    history: tuple[PastValue, ...] = ()
+
+
+class RelationShown(Record, frozen=True):
+    """Told from the side of whoever's profile it is in: they are always the subject."""
+
+    subject: str
+    label: str
+    object: str
+    memory_id: str | None = None  # None when it follows from other relations.
+    id: str | None = None
+    ended: str | None = None
+
+
+class DateShown(Record, frozen=True):
+    occasion: str
+    month: int
+    day: int
+    memory_id: str
+    year: int | None = None
+    once: bool = False
+
+
+class ProfileShown(Record, frozen=True):
+    found: bool
+    id: str | None = None
+    name: str | None = None
+    type: str | None = None
+    aliases: tuple[str, ...] = ()
+    facts: tuple[FactShown, ...] = ()
+    relations: tuple[RelationShown, ...] = ()
+    dates: tuple[DateShown, ...] = ()
+    memories: tuple[MemoryShown, ...] = ()
+    cursor: str | None = None
+    candidates: tuple[Candidate, ...] = ()
+    more: str | None = None
+
+
+class Occurrence(Record, frozen=True):
+    entity: str
+    occasion: str
+    date: str
+    memory_id: str
+    years: int | None = None
+    once: bool = False
+    note: str | None = None  # "would have been 80"
+
+
+class Upcoming(Record, frozen=True):
+    result: tuple[Occurrence, ...]
+    unread: tuple[MemoryShown, ...] = ()
+    more: str | None = None
+
+
+class Theme(Record, frozen=True):
+    about: str
+    summary: str
+    memories: tuple[MemoryShown, ...]
+
+
+class Reflected(Record, frozen=True):
+    result: tuple[Theme, ...]
+    more: str | None = None
+
+
+class Forgotten(Record, frozen=True):
+    forgotten: bool
+
+
+class Context(Record, frozen=True):
+    today: str
+    user: str
+    people: tuple[Candidate, ...] = ()
+    dates: tuple[Occurrence, ...] = ()
+    important: tuple[MemoryShown, ...] = ()
+    project: tuple[MemoryShown, ...] = ()
+    recent: tuple[MemoryShown, ...] = ()
+
+
+class Change(Record, frozen=True):
+    entry: str
+    kind: str
+    at: str
+    member: str
+    text: str | None = None
+
+
+class Detail(Record, frozen=True):
+    """The fields of the memory itself, and all that is known about it."""
+
+    id: str
+    text: str
+    date: str
+    author: str
+    created_at: str
+    history: tuple[Change, ...]
+    understood: Understood | None = None
+    superseded_by: str | None = None
+    outdated: tuple[Outdated, ...] = ()
+    tags: tuple[str, ...] = ()
+    category: str | None = None
+    priority: int | None = None
+    private: bool = False
+    forgotten: bool = False
+
+
+class LineProblem(Record, frozen=True):
+    line: int
+    message: str
+
+
+class Imported(Record, frozen=True):
+    imported: int
+    skipped: int
+    errors: tuple[LineProblem, ...] = ()  # These lines were not stored.
+    warnings: tuple[LineProblem, ...] = ()  # These were, less what the message names.
+
+
+class Progress(Record, frozen=True):
+    """How one kind of background work stands."""
+
+    state: Literal["off", "downloading", "loading", "ready", "failing"]
+    model: str | None = None
+    pending: int = 0
+    given_up: int = 0  # Set aside until `reindex`, such as notes that a model refused.
+    error: str | None = None
+    downloaded_bytes: int = 0
+    total_bytes: int = 0
+
+
+class Status(Record, frozen=True):
+    running: bool
+    version: str
+    pid: int
+    db_path: str
+    socket: str
+    memories: int
+    pending: int
+    indexing: int  # Memories that still wait for a vector or for the local reader.
+    embedder: Progress
+    extractor: Progress
+    settings: dict[str, Any]
+
+
+class Reindexing(Record, frozen=True):
+    pending: int

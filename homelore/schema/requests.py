@@ -1,0 +1,145 @@
+"""The arguments of each operation. Field descriptions are read by assistants: keep them short."""
+
+from typing import Annotated, Any
+
+from msgspec import UNSET, Meta, Struct, UnsetType
+
+from homelore.schema import limits
+from homelore.schema.notes import Entity, Fact, Name, Names, Relation, SpecialDate
+
+_LIST = Meta(max_length=limits.LIST_ITEMS)
+
+Text = Annotated[str, Meta(min_length=1, max_length=limits.TEXT_CHARACTERS)]
+Query = Annotated[str, Meta(max_length=limits.QUERY_CHARACTERS)]
+Limit = Annotated[int, Meta(ge=1, le=limits.LIST_ITEMS)]
+Priority = Annotated[int, Meta(ge=1, le=5)]
+Entities = Annotated[tuple[Entity, ...], _LIST]
+Relations = Annotated[tuple[Relation, ...], _LIST]
+Facts = Annotated[tuple[Fact, ...], _LIST]
+Dates = Annotated[tuple[SpecialDate, ...], _LIST]
+Asker = Annotated[Name | None, Meta(description='Who asks, so that "my wife" resolves')]
+
+
+class Request(Struct, frozen=True, kw_only=True):
+    pass
+
+
+class Remember(Request, frozen=True, kw_only=True):
+    text: Annotated[Text, Meta(description="In the speaker's own words")]
+    author: Annotated[Name | None, Meta(description="Who said it, if not the usual user")] = None
+    event_date: Annotated[
+        Name | None, Meta(description="When it happened or held, if not now: YYYY[-MM[-DD]]")
+    ] = None
+    entities: Annotated[
+        Entities, Meta(description="type: person, pet, place, organization, thing")
+    ] = ()
+    relations: Annotated[
+        Relations, Meta(description="label: parent_of, married_to, friend_of, allergic_to, ...")
+    ] = ()
+    facts: Annotated[
+        Facts, Meta(description="Values that can change: shoe size, teacher, address")
+    ] = ()
+    dates: Annotated[
+        Dates, Meta(description="Birthdays and anniversaries; year is the first. once: a deadline")
+    ] = ()
+    replaces: Annotated[Names, Meta(description="Ids of memories that this outdates")] = ()
+    tags: Names = ()
+    category: Name | None = None
+    priority: Annotated[Priority | None, Meta(description="5 is vital, like an allergy")] = None
+    private: Annotated[bool, Meta(description="Hide from the rest of the family")] = False
+
+
+class Correct(Request, frozen=True, kw_only=True):
+    id: Name
+    text: Text | UnsetType = UNSET
+    author: Name | UnsetType = UNSET
+    event_date: str | UnsetType = UNSET  # An empty one clears it, as does an empty category.
+    entities: Entities | UnsetType = UNSET
+    relations: Relations | UnsetType = UNSET
+    facts: Facts | UnsetType = UNSET
+    dates: Dates | UnsetType = UNSET
+    replaces: Names | UnsetType = UNSET
+    tags: Names | UnsetType = UNSET
+    category: Annotated[str, Meta(max_length=limits.NAME_CHARACTERS)] | UnsetType = UNSET
+    priority: Priority | UnsetType = UNSET
+    private: bool | UnsetType = UNSET
+
+
+class ById(Request, frozen=True, kw_only=True):
+    id: Name
+
+
+class Dated(Request, frozen=True, kw_only=True):
+    since: Name | None = None
+    until: Name | None = None
+
+
+class Filtered(Dated, frozen=True, kw_only=True):
+    category: Name | None = None
+    tags: Names = ()
+
+
+class Recall(Filtered, frozen=True, kw_only=True):
+    query: Annotated[Query, Meta(description="The question, as it was asked")] = ""
+    limit: Limit = 5
+    asker: Asker = None
+    as_of: Annotated[Name | None, Meta(description="Answer by what held on this day")] = None
+    threshold: Annotated[float, Meta(ge=0, le=1, description="Lowest score to return")] = 0.0
+
+
+class ListMemories(Filtered, frozen=True, kw_only=True):
+    author: Name | None = None
+    limit: Limit = 20
+    cursor: Name | None = None
+
+
+class Profile(Request, frozen=True, kw_only=True):
+    name: Annotated[Name, Meta(description='A name, a nickname, "my mum", "family" or an id')]
+    asker: Asker = None
+    limit: Limit = 20
+    cursor: Name | None = None
+
+
+class UpcomingDates(Request, frozen=True, kw_only=True):
+    days: Annotated[int, Meta(ge=0, le=limits.DAYS_AHEAD)] = 30
+    start: Annotated[Name | None, Meta(description="YYYY-MM-DD; today if left out")] = None
+
+
+class Reflect(Dated, frozen=True, kw_only=True):
+    question: Query = ""
+    asker: Asker = None
+
+
+class GetContext(Request, frozen=True, kw_only=True):
+    project: Annotated[
+        Annotated[str, Meta(max_length=limits.VALUE_CHARACTERS)] | None,
+        Meta(description="The folder or project being worked on, if any"),
+    ] = None
+
+
+class ImportedNote(Remember, frozen=True, kw_only=True):
+    """One record of an imported file."""
+
+    created_at: Name | None = None
+    id: Name | None = None
+
+
+class ImportRecord(Request, frozen=True, kw_only=True):
+    line: int
+    fields: dict[str, Any]  # Checked one by one, so that a bad record fails alone.
+    occurrence: int = 1  # The nth record in its file with this author, text and dates.
+
+
+class Import(Request, frozen=True, kw_only=True):
+    records: Annotated[tuple[ImportRecord, ...], _LIST]
+    author: Name | None = None
+    dry_run: bool = False
+    again: bool = False
+
+
+class Reindex(Request, frozen=True, kw_only=True):
+    full: bool = False
+
+
+class Nothing(Request, frozen=True, kw_only=True):
+    pass

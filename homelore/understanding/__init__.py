@@ -1,0 +1,1 @@
+"""Reading one note, on its own, into people, facts and dates."""

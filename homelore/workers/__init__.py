@@ -1,0 +1,1 @@
+"""Background work. Nothing that a caller waits for depends on it."""
