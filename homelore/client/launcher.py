@@ -1,0 +1,129 @@
+"""Starting a daemon, from the newest installation that has used this database."""
+
+import json
+import os
+import select
+import sys
+import time
+from pathlib import Path
+
+import homelore
+from homelore.client import places, wire
+from homelore.errors import StorageError, UnavailableError
+from homelore.settings import SETTINGS, Settings
+
+
+class Launcher:
+    """One installation: its version, its Python, and the folder that holds its modules."""
+
+    def __init__(self, version: str, python: str, root: str) -> None:
+        self.version = version
+        self.python = python
+        self.root = root
+
+    def same_place_as(self, other: "Launcher") -> bool:
+        return (self.python, self.root) == (other.python, other.root)
+
+    def command(self, arguments: list[str]) -> list[str]:
+        return [self.python, "-P", "-m", "homelored", *arguments]
+
+    def environment(self, settings: Settings) -> dict[str, str]:
+        """Ours, with the daemon's chosen settings spelled out: it runs in another folder."""
+        environment = dict(os.environ, HOMELORE_CONFIG=str(settings.config))
+        values = settings.of_daemon()
+        for setting in SETTINGS:
+            if setting.attribute in settings.chosen and setting.attribute in values:
+                environment[setting.variable] = str(values[setting.attribute])
+        folders = [self.root, *environment.get("PYTHONPATH", "").split(os.pathsep)]
+        environment["PYTHONPATH"] = os.pathsep.join(filter(None, folders))
+        return environment
+
+
+def this_launcher() -> Launcher:
+    return Launcher(homelore.__version__, sys.executable, str(Path(homelore.__file__).parents[1]))
+
+
+def newest_launcher(settings: Settings) -> Launcher:
+    """The recorded installation if it is newer than this one and still there, else this one."""
+    ours = this_launcher()
+    try:
+        with places.beside_database(settings, "launcher").open("rb") as file:
+            status = os.fstat(file.fileno())
+            record = json.load(file)
+        recorded = Launcher(record["version"], record["python"], record["root"])
+        # The record names a program to run, so it counts only if nobody else could write it.
+        trusted = status.st_uid == os.getuid() and not status.st_mode & 0o022
+        root = Path(recorded.root)
+        installed = Path(recorded.python).exists() and (
+            root.is_file() or (root / "homelored.py").exists()
+        )
+        if trusted and installed and wire.is_newer(recorded.version, ours.version):
+            return recorded
+    except (OSError, ValueError, LookupError, TypeError, AttributeError):
+        pass  # A missing or damaged record is rewritten by the next daemon.
+    return ours
+
+
+def record_launcher(settings: Settings, launcher: Launcher) -> None:
+    import tempfile
+
+    record = places.beside_database(settings, "launcher")
+    try:
+        descriptor, draft = tempfile.mkstemp(dir=record.parent, prefix=f"{record.name}.")
+        try:
+            with os.fdopen(descriptor, "w") as file:
+                json.dump(vars(launcher), file)
+            Path(draft).replace(record)
+        finally:
+            Path(draft).unlink(missing_ok=True)
+    except OSError as error:
+        raise StorageError(
+            f"Can't write {record}: {error.strerror}. Check the folder's permissions and space."
+        ) from None
+
+
+def start_daemon(settings: Settings, deadline: float) -> None:
+    """Start a daemon. Returns once it serves or has given way to a rival; raises why it failed."""
+    import subprocess  # Slow to import, and a warm launch never needs it.
+
+    launcher = newest_launcher(settings)
+    arguments = ["--on-demand", "--db-path", str(places.database_path(settings))]
+    try:
+        process = subprocess.Popen(
+            launcher.command(arguments),
+            env=launcher.environment(settings),
+            cwd="/",
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            start_new_session=True,
+        )
+    except OSError as error:
+        raise UnavailableError(
+            f"Can't run {launcher.python}: {error.strerror}. Install Homelore again."
+        ) from None
+    assert process.stdout
+    with process.stdout:
+        output = _read_until_closed(process.stdout.fileno(), deadline)
+    if output is None:
+        raise UnavailableError(
+            f"The daemon is taking long to start. Try again, or see {places.log_path(settings)}."
+        )
+    process.wait()  # It forked at once, so the daemon is not our child.
+    last_line = output.strip().rpartition(b"\n")[2]
+    try:
+        wire.decode(last_line)
+    except (ValueError, TypeError):
+        reason = last_line.decode(errors="replace") or "it gave no reason"
+        raise UnavailableError(
+            f"The daemon failed to start: {reason}. Run `homelored` to see more."
+        ) from None
+
+
+def _read_until_closed(descriptor: int, deadline: float) -> bytes | None:
+    output = b""
+    while select.select([descriptor], [], [], max(0, deadline - time.monotonic()))[0]:
+        if not (chunk := os.read(descriptor, wire.CHUNK_BYTES)):
+            return output
+        output += chunk
+    return None

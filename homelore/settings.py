@@ -1,0 +1,274 @@
+"""Every setting, declared once. A flag beats the environment, then `config.toml`, then the default.
+
+Each command and each shim loads this module, so it imports as little as it can.
+"""
+
+from __future__ import annotations
+
+import os
+import pwd
+from pathlib import Path
+
+from homelore.errors import UsageError
+
+TYPE_CHECKING = False  # Importing `typing` would slow every launch.
+if TYPE_CHECKING:
+    from collections.abc import Callable, Mapping
+
+CONNECTION = "connection"
+DAEMON = "daemon"
+LOCATION = "location"  # Says which config and which daemon, so it belongs to neither.
+
+
+def _text(value: object) -> str:
+    if not isinstance(value, str):
+        raise ValueError("text")
+    return value
+
+
+def _path(value: object) -> Path:
+    if not isinstance(value, str | Path) or not value or "\0" in str(value):
+        raise ValueError("a path")
+    try:
+        return Path(value).expanduser().absolute()
+    except RuntimeError:
+        raise ValueError("a path whose ~ is a home folder") from None
+
+
+def _url(value: object) -> str:
+    if not isinstance(value, str) or not value.startswith(("http://", "https://")):
+        raise ValueError("an address that starts with http:// or https://")
+    return value.rstrip("/")
+
+
+def _names(value: object) -> tuple[str, ...]:
+    names = value.split(",") if isinstance(value, str) else value
+    if not isinstance(names, list | tuple) or not all(isinstance(name, str) for name in names):
+        raise ValueError("names separated by commas")
+    return tuple(name.strip() for name in names if name.strip())
+
+
+def _switch(value: object) -> bool:
+    word = str(value).strip().lower()
+    if word not in ("true", "yes", "on", "1", "false", "no", "off", "0"):
+        raise ValueError("true or false")
+    return word in ("true", "yes", "on", "1")
+
+
+def _seconds(value: object) -> float:
+    try:
+        seconds = float(str(value))
+    except ValueError:
+        seconds = -1
+    if not 0 <= seconds < float("inf"):
+        raise ValueError("a number of seconds, 0 or more")
+    return seconds
+
+
+def _one_of(*choices: str) -> Callable[[object], str]:
+    def choose(value: object) -> str:
+        word = str(value).strip().lower()
+        if word not in choices:
+            raise ValueError(f"one of {', '.join(choices)}")
+        return word
+
+    return choose
+
+
+class Setting:
+    """One row of the table. `key` is how `config.toml` spells it: `embedder.url`."""
+
+    def __init__(
+        self,
+        key: str,
+        scope: str,
+        parse: Callable[[object], object],
+        default: str | None,
+        description: str,
+    ) -> None:
+        self.key = key
+        self.scope = scope
+        self.parse = parse
+        self.default = default
+        self.description = description
+        self.attribute = key.replace(".", "_")
+        self.variable = f"HOMELORE_{self.attribute.upper()}"
+
+
+# fmt: off
+SETTINGS = (
+    Setting("config", LOCATION, _path, "~/.config/homelore/config.toml",
+            "The settings file."),
+    Setting("db_path", LOCATION, _path, "~/.local/share/homelore/homelore.db",
+            "The database. Each has its own daemon."),
+    Setting("user", CONNECTION, _text, None,
+            "The default author and asker. Unset: the account's first name, else its login."),
+    Setting("timezone", CONNECTION, _text, None,
+            'What "today" means, such as Europe/Dublin. Unset: the system\'s zone.'),
+    Setting("tools", CONNECTION, _names, "core",
+            "The sets of MCP tools to offer, or all."),
+    Setting("categories", CONNECTION, _names, None,
+            "Confine the connection to these categories."),
+    Setting("read_only", CONNECTION, _switch, "false",
+            "Refuse every change, and list no tool that writes."),
+    Setting("model_dir", DAEMON, _path, "~/.cache/homelore/models",
+            "Where downloaded models are kept."),
+    Setting("daemon.idle_seconds", DAEMON, _seconds, "1800",
+            "A daemon that a client started exits after this long unused. 0 is never."),
+    Setting("embedder.backend", DAEMON, _one_of("builtin", "onnx", "openai", "none"), "builtin",
+            "builtin, onnx (your own model), openai (a compatible server) or none (words only)."),
+    Setting("embedder.path", DAEMON, _path, None,
+            "For onnx: the model's folder."),
+    Setting("embedder.pooling", DAEMON, _one_of("mean", "cls"), None,
+            "For onnx: mean or cls, as the model was trained."),
+    Setting("embedder.query_prefix", DAEMON, _text, "",
+            "Text that your model expects before a query."),
+    Setting("embedder.note_prefix", DAEMON, _text, "",
+            "Text that your model expects before a note."),
+    Setting("embedder.url", DAEMON, _url, None,
+            "For openai: the server's base address."),
+    Setting("embedder.model", DAEMON, _text, None,
+            "For openai: the model's name."),
+    Setting("embedder.api_key_file", DAEMON, _path, None,
+            "For openai: a file that holds the server's key."),
+    Setting("embedder.download_url", DAEMON, _url, "https://huggingface.co",
+            "Where the built-in model is downloaded from, once."),
+    Setting("extractor.backend", DAEMON, _one_of("none", "anthropic", "openai"), "none",
+            "The language model that reads notes: none, anthropic or openai (compatible)."),
+    Setting("extractor.model", DAEMON, _text, None,
+            "The language model's name."),
+    Setting("extractor.url", DAEMON, _url, None,
+            "The language model server's base address."),
+    Setting("extractor.api_key_file", DAEMON, _path, None,
+            "A file that holds its key. Unset: ANTHROPIC_API_KEY, for anthropic."),
+)
+# fmt: on
+
+_XDG_FOLDERS = {
+    "~/.config/": "XDG_CONFIG_HOME",
+    "~/.local/share/": "XDG_DATA_HOME",
+    "~/.cache/": "XDG_CACHE_HOME",
+}
+
+
+class Settings:
+    """The value of every setting. Paths are absolute."""
+
+    config: Path
+    db_path: Path
+    user: str
+    timezone: str | None
+    tools: tuple[str, ...]
+    categories: tuple[str, ...] | None
+    read_only: bool
+    model_dir: Path
+    daemon_idle_seconds: float
+    embedder_backend: str
+    embedder_path: Path | None
+    embedder_pooling: str | None
+    embedder_query_prefix: str
+    embedder_note_prefix: str
+    embedder_url: str | None
+    embedder_model: str | None
+    embedder_api_key_file: Path | None
+    embedder_download_url: str
+    extractor_backend: str
+    extractor_model: str | None
+    extractor_url: str | None
+    extractor_api_key_file: Path | None
+
+    def __init__(self) -> None:
+        self.chosen: set[str] = set()  # The attributes that were set, not left at their default.
+        self.warnings: list[str] = []  # Unknown keys. A connection's warnings include these.
+
+    def of_daemon(self) -> dict[str, object]:
+        """The daemon's settings as JSON values, by attribute. None of them is a secret."""
+        values = {s.attribute: getattr(self, s.attribute) for s in SETTINGS if s.scope == DAEMON}
+        return {name: str(v) if isinstance(v, Path) else v for name, v in values.items()}
+
+
+def load_settings(**flags: object) -> Settings:
+    """Work out every setting. A flag that is None, like an empty variable, was not given."""
+    if unknown := flags.keys() - {setting.attribute for setting in SETTINGS}:
+        raise TypeError(f"No such setting: {', '.join(sorted(unknown))}")
+    settings = Settings()
+    config, *others = SETTINGS
+    _resolve(settings, config, flags, {})
+    in_file = _read_config(settings.config)
+    for setting in others:
+        _resolve(settings, setting, flags, in_file)
+    settings.user = (settings.user or "").strip() or _account_name()
+
+    strays = [f"{key} in {settings.config}" for key in in_file.keys() - {s.key for s in others}]
+    variables = {setting.variable for setting in SETTINGS}
+    strays += [v for v in os.environ if v.startswith("HOMELORE_") and v not in variables]
+    settings.warnings = [
+        f"{stray} is not a setting, so it is ignored. Check its spelling."
+        for stray in sorted(strays)
+    ]
+    return settings
+
+
+def _resolve(
+    settings: Settings, setting: Setting, flags: Mapping[str, object], in_file: Mapping[str, object]
+) -> None:
+    value: object
+    if flags.get(setting.attribute) is not None:
+        value, source = flags[setting.attribute], f"--{setting.attribute.replace('_', '-')}"
+    elif os.environ.get(setting.variable):
+        value, source = os.environ[setting.variable], setting.variable
+    elif setting.key in in_file:
+        value, source = in_file[setting.key], f"{setting.key} in {settings.config}"
+        if setting.parse is _path and isinstance(value, str) and value[:1] not in ("", "~"):
+            # Assistants start us in any folder, so a relative path can't depend on that.
+            value = settings.config.parent / value
+    else:
+        setattr(settings, setting.attribute, _default(setting))
+        return
+    try:
+        setattr(settings, setting.attribute, setting.parse(value))
+    except ValueError as expected:
+        raise UsageError(f"{source} is {value!r}. Set it to {expected}.") from None
+    settings.chosen.add(setting.attribute)
+
+
+def _default(setting: Setting) -> object:
+    if setting.default is None:
+        return None
+    for folder, variable in _XDG_FOLDERS.items():
+        if setting.default.startswith(folder) and os.environ.get(variable, "").startswith("/"):
+            return Path(os.environ[variable], setting.default.removeprefix(folder))
+    return setting.parse(setting.default)
+
+
+def _read_config(path: Path) -> dict[str, object]:
+    """The file's values by dotted key. A missing file is an empty one."""
+    try:
+        content = path.read_bytes()
+    except (FileNotFoundError, NotADirectoryError):
+        return {}
+    except OSError as error:
+        raise UsageError(f"Can't read {path}: {error.strerror}. Mend it or remove it.") from None
+
+    import tomllib
+
+    try:
+        document = tomllib.loads(content.decode("utf-8-sig"))
+    except ValueError as error:
+        raise UsageError(f"{path} is not valid TOML: {error}. Mend it or remove it.") from None
+    values: dict[str, object] = {}
+    for name, value in document.items():
+        if isinstance(value, dict):
+            values.update({f"{name}.{key}": item for key, item in value.items()})
+        else:
+            values[name] = value
+    return values
+
+
+def _account_name() -> str:
+    try:
+        account = pwd.getpwuid(os.getuid())
+    except KeyError:  # Containers often run under a number that has no account.
+        return os.environ.get("USER") or "me"
+    full_name = account.pw_gecos.partition(",")[0].split()
+    return full_name[0] if full_name else account.pw_name

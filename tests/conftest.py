@@ -1,0 +1,47 @@
+"""No test may reach real memories: each has its own HOME, and leaves no daemon behind."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+import pytest
+
+from tests.support.daemons import stop_daemons_under
+
+
+def _isolate(patch: pytest.MonkeyPatch, home: Path) -> None:
+    for variable in list(os.environ):
+        if variable.startswith(("XDG_", "HOMELORE_", "ANTHROPIC_", "OPENAI_")):
+            patch.delenv(variable)
+    patch.setenv("HOME", str(home))
+    patch.setenv("HOMELORE_EMBEDDER_BACKEND", "none")
+
+
+@pytest.fixture(autouse=True, scope="session")
+def _home_of_shared_fixtures(tmp_path_factory: pytest.TempPathFactory) -> Iterator[None]:
+    """Fixtures wider than one test are set up before `home` is, so they need one too."""
+    with pytest.MonkeyPatch.context() as patch:
+        _isolate(patch, tmp_path_factory.mktemp("home"))
+        yield
+    stop_daemons_under(tmp_path_factory.getbasetemp())
+
+
+@pytest.fixture(autouse=True)
+def home(
+    tmp_path_factory: pytest.TempPathFactory, tmp_path: Path, monkeypatch: pytest.MonkeyPatch
+) -> Iterator[Path]:
+    folder = tmp_path_factory.mktemp("home")
+    _isolate(monkeypatch, folder)
+    yield folder
+    stop_daemons_under(folder)
+    stop_daemons_under(tmp_path)
+
+
+@pytest.fixture
+def real_model(home: Path, monkeypatch: pytest.MonkeyPatch, pytestconfig: pytest.Config) -> Path:
+    """Use the built-in embedding model, downloaded once into a folder that outlives the run."""
+    folder = pytestconfig.rootpath / ".pytest_cache" / "models"
+    folder.mkdir(parents=True, exist_ok=True)
+    monkeypatch.delenv("HOMELORE_EMBEDDER_BACKEND")
+    monkeypatch.setenv("HOMELORE_MODEL_DIR", str(folder))
+    return folder
