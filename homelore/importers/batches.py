@@ -1,0 +1,98 @@
+"""Packing a stream of records into calls that fit the daemon's limits, in flat memory."""
+
+import hashlib
+import json
+import sqlite3
+from collections.abc import Iterable, Iterator
+from contextlib import closing
+from dataclasses import dataclass, field
+from typing import Any
+
+from homelore.importers.records import Problem, Record
+from homelore.schema import limits
+
+# The call that wraps a batch takes some of a message's size and depth.
+BATCH_BYTES = limits.MESSAGE_BYTES - 64 * 1024
+RECORD_DEPTH = limits.MESSAGE_DEPTH - 8
+
+
+@dataclass
+class Batch:
+    """A stretch of a file: the records to send, and the lines among them that can't be sent."""
+
+    records: list[dict[str, Any]] = field(default_factory=list)
+    problems: list[Problem] = field(default_factory=list)
+    size: int = 0
+
+    def __len__(self) -> int:
+        return len(self.records) + len(self.problems)
+
+
+class Occurrences:
+    """Numbers the records of one file that say the same thing, so that each has its own key."""
+
+    def __init__(self, default_author: str) -> None:
+        self._default_author = default_author
+        self._database = sqlite3.connect("")  # Private, spills to disk, and is gone when closed.
+        self._database.execute(
+            "CREATE TABLE seen (digest BLOB PRIMARY KEY, times INTEGER NOT NULL) WITHOUT ROWID"
+        )
+
+    def count(self, fields: dict[str, Any]) -> int:
+        if fields.get("id"):
+            return 1
+        identity = [fields.get("author") or self._default_author]
+        identity += [fields.get(name) or None for name in ("text", "event_date", "created_at")]
+        digest = hashlib.blake2b(json.dumps(identity).encode(), digest_size=16).digest()
+        row = self._database.execute("SELECT times FROM seen WHERE digest = ?", [digest]).fetchone()
+        times: int = row[0] + 1 if row else 1
+        self._database.execute("REPLACE INTO seen VALUES (?, ?)", [digest, times])
+        return times
+
+    def close(self) -> None:
+        self._database.close()
+
+
+def in_batches(items: Iterable[Record | Problem], default_author: str) -> Iterator[Batch]:
+    batch = Batch()
+    with closing(Occurrences(default_author)) as occurrences:
+        for item in items:
+            packed = item if isinstance(item, Problem) else _pack(item, occurrences)
+            if isinstance(packed, Problem):
+                batch.problems.append(packed)
+            else:
+                record, size = packed
+                if batch.size + size > BATCH_BYTES:
+                    yield batch
+                    batch = Batch()
+                batch.records.append(record)
+                batch.size += size
+            if len(batch) == limits.LIST_ITEMS:
+                yield batch
+                batch = Batch()
+    if batch:
+        yield batch
+
+
+def _pack(record: Record, occurrences: Occurrences) -> tuple[dict[str, Any], int] | Problem:
+    """A record as it is sent, with its size. One past a message's limits would fail its batch."""
+    if _deeper_than(record.fields, RECORD_DEPTH):
+        return Problem(
+            record.line, f"The record is nested more than {RECORD_DEPTH} deep. Flatten it."
+        )
+    occurrence = occurrences.count(record.fields)
+    packed = {"line": record.line, "fields": record.fields, "occurrence": occurrence}
+    size = len(json.dumps(packed))  # With every escape and space: the most it can take.
+    if size > BATCH_BYTES:
+        return Problem(
+            record.line,
+            f"The record is larger than {BATCH_BYTES:,} bytes. Split it into several memories.",
+        )
+    return packed, size
+
+
+def _deeper_than(value: object, depth: int) -> bool:
+    if not isinstance(value, dict | list):
+        return False
+    children = value.values() if isinstance(value, dict) else value
+    return depth == 0 or any(_deeper_than(child, depth - 1) for child in children)
