@@ -1,0 +1,27 @@
+"""The id stays, and so does whatever you leave out. An empty --date or --category clears it.
+When a fact has changed, use `remember` instead, so that its history is kept."""
+
+import argparse
+
+from homelore.cli import options as flags
+from homelore.cli.daemon_calls import answer
+from homelore.cli.views import show_saved
+from homelore.errors import UsageError
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    flags.add_id(parser)
+    parser.add_argument("words", nargs="*", type=flags.text, metavar="TEXT", help="the new text")
+    flags.add_note_details(parser)
+    flags.add_common(parser)
+
+
+def run(options: argparse.Namespace) -> int:
+    changes = flags.given(options, *flags.NOTE_DETAILS)
+    if options.words:
+        changes["text"] = " ".join(options.words)
+    if not changes:
+        raise UsageError("Nothing to change. Give the new text, or a flag such as --date.")
+    arguments = {"id": options.id, **changes}
+    answer(options, "correct", arguments, lambda out, saved: show_saved(out, saved, "Corrected"))
+    return 0

@@ -1,0 +1,166 @@
+"""It keeps the Demo Family in a file of its own, never in your database, and uses no language
+model. With no question, it shows a few answers."""
+
+from __future__ import annotations
+
+import argparse
+import shlex
+import sys
+from collections.abc import Callable
+from datetime import date
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from homelore.cli import options as flags
+from homelore.cli.commands.dates import show_occurrences
+from homelore.cli.commands.profile import show_names
+from homelore.cli.commands.recall import show_recalled
+from homelore.cli.daemon_calls import Calls
+from homelore.cli.samples import DEMO_FAMILY, keyless_settings, load_notes, read_records
+from homelore.cli.terminal import DIM, Terminal
+from homelore.cli.views import relation_in_words
+from homelore.cli.waiting import wait_for_indexing
+from homelore.client import is_running, stop_daemon
+from homelore.client.places import database_path
+from homelore.errors import UsageError
+from homelore.importers.records import Record
+from homelore.schema.limits import LIST_ITEMS
+from homelore.settings import Settings, load_settings
+
+if TYPE_CHECKING:
+    from homelore.cli.daemon_calls import Reply
+
+ASKER = "Ana"
+
+
+class Scene(NamedTuple):
+    question: str
+    operation: str
+    arguments: Reply
+    show: Callable[[Terminal, Reply], None]
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "words", nargs="*", type=flags.text, metavar="QUESTION", help="ask the family one thing"
+    )
+    parser.add_argument(
+        "--asker",
+        type=flags.name,
+        default=ASKER,
+        metavar="NAME",
+        help="who asks: Ana or Erik (default: %(default)s)",
+    )
+    flags.add_database(parser, "keep the demo in this file, which must hold nothing else")
+    flags.add_json(parser)
+
+
+def run(options: argparse.Namespace) -> int:
+    settings = _demo_settings(options.db_path)
+    notes = list(read_records(DEMO_FAMILY / "notes.jsonl"))
+    if options.db_path:
+        _refuse_other_memories(settings, notes)
+    if _has_language_model(settings):
+        stop_daemon(settings)  # Another command started it, with the user's own settings.
+    question = " ".join(options.words)
+    scenes = [_recall(question, options.asker, 3)] if question else _tour(options.asker)
+    with Calls(settings) as daemon:
+        load_notes(daemon, "the Demo Family", notes, ASKER)
+        wait_for_indexing(daemon)
+        answers = [(scene, daemon.call(scene.operation, scene.arguments)) for scene in scenes]
+    out = Terminal(sys.stdout)
+    if options.json:
+        listed = [{"question": scene.question, "answer": reply} for scene, reply in answers]
+        out.json({"db_path": str(settings.db_path), "answers": listed})
+    elif question:
+        show_recalled(out, answers[0][1])
+    else:
+        _show_tour(out, answers, len(notes))
+        _show_next_steps(out, settings.db_path, chosen=bool(options.db_path))
+    return 0
+
+
+def _demo_settings(db_path: str | None) -> Settings:
+    configured = load_settings()
+    settings = keyless_settings(db_path or str(configured.db_path.with_name("demo-family.db")))
+    if database_path(settings) == database_path(configured):
+        raise UsageError(
+            f"{settings.db_path} is your own database, and the demo stays out of it. "
+            "Give --db-path a new file."
+        )
+    return settings
+
+
+def _refuse_other_memories(settings: Settings, notes: list[Record]) -> None:
+    if not settings.db_path.exists():
+        return
+    texts = {note.fields["text"] for note in notes}
+    was_running = is_running(settings)
+    with Calls(settings) as daemon:
+        held = daemon.call("status", {})["memories"]
+        listed = daemon.call("list", {"limit": LIST_ITEMS})["result"]
+    if held > sum(memory["text"] in texts for memory in listed):
+        if not was_running:
+            stop_daemon(settings)
+        raise UsageError(
+            f"{settings.db_path} holds other memories, so the demo was not added to it. "
+            "Leave out --db-path, or give it a new file."
+        )
+
+
+def _has_language_model(settings: Settings) -> bool:
+    if not is_running(settings):
+        return False
+    with Calls(load_settings(db_path=settings.db_path)) as daemon:
+        return bool(daemon.call("status", {})["extractor"]["state"] != "off")
+
+
+def _recall(question: str, asker: str, limit: int) -> Scene:
+    arguments = {"query": question, "asker": asker, "limit": limit}
+    return Scene(question, "recall", arguments, show_recalled)
+
+
+def _tour(asker: str) -> list[Scene]:
+    today = date.today()
+    year = today.year if today.month <= 2 else today.year + 1
+    return [
+        _recall("What is Mia's shoe size?", asker, 2),
+        _recall("What is Mia allergic to?", asker, 2),
+        Scene("Who is Farmor?", "profile", {"name": "Farmor", "limit": 1}, _show_person),
+        Scene(
+            "Leo was born on 29 February. When is his next birthday?",
+            "upcoming_dates",
+            {"start": f"{year}-02-28", "days": 1},
+            lambda out, upcoming: show_occurrences(out, upcoming["result"]),
+        ),
+    ]
+
+
+def _show_person(out: Terminal, profile: Reply) -> None:
+    if not profile["found"]:
+        out.line("No one here is called that any more.")
+        return
+    show_names(out, profile)
+    for relation in profile.get("relations", ())[:3]:
+        out.line(relation_in_words(relation), lead="  ")
+
+
+def _show_tour(out: Terminal, answers: list[tuple[Scene, Reply]], notes: int) -> None:
+    out.line(
+        f"Meet the Demo Family: Ana and Erik, their children Mia and Leo, and {notes} untidy notes "
+        "from several years. Each answer below was looked up just now."
+    )
+    for scene, reply in answers:
+        out.heading(f"> {scene.question}")
+        scene.show(out, reply)
+
+
+def _show_next_steps(out: Terminal, db_path: Path, *, chosen: bool) -> None:
+    in_demo = f" --db-path {shlex.quote(str(db_path))}"
+    out.heading("Ask more")
+    out.command(f'homelore demo "Where are the Christmas decorations?"{in_demo if chosen else ""}')
+    out.command(f"homelore profile Mia{in_demo}")
+    out.heading("Start your own")
+    out.command('homelore remember "The spare key is with the neighbours"')
+    out.line()
+    out.line("The demo has a file of its own. Your database was not touched.", DIM)

@@ -1,0 +1,19 @@
+"""It can be found as soon as this returns. Saving it again within ten minutes doubles nothing."""
+
+import argparse
+
+from homelore.cli import options as flags
+from homelore.cli.daemon_calls import answer
+from homelore.cli.views import show_saved
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("words", nargs="+", type=flags.text, metavar="TEXT", help="what to save")
+    flags.add_note_details(parser)
+    flags.add_common(parser)
+
+
+def run(options: argparse.Namespace) -> int:
+    arguments = {"text": " ".join(options.words), **flags.given(options, *flags.NOTE_DETAILS)}
+    answer(options, "remember", arguments, lambda out, saved: show_saved(out, saved, "Saved"))
+    return 0

@@ -1,0 +1,24 @@
+"""This is the command for an assistant's configuration. It starts the daemon if none runs."""
+
+import argparse
+
+import shim
+from homelore.cli import options as flags
+from homelore.settings import load_settings
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--tools", type=flags.name, metavar="SET,...", help="the tools to offer (default: core)"
+    )
+    parser.add_argument(
+        "--categories", type=flags.name, metavar="A,B", help="show and save only in these"
+    )
+    parser.add_argument("--read-only", action="store_true", default=None, help="allow no change")
+    flags.add_database(parser)
+    flags.add_member(parser)
+
+
+def run(options: argparse.Namespace) -> int:
+    settings = load_settings(**flags.given(options, "db_path", "tools", "categories", "read_only"))
+    return shim.run(settings, options.member)

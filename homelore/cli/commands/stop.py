@@ -1,0 +1,25 @@
+"""Calls under way finish first, and it returns once the daemon has exited. An assistant that is
+still open starts another when it next needs one."""
+
+import argparse
+import sys
+
+from homelore.cli import options as flags
+from homelore.cli.daemon_calls import settings_for
+from homelore.cli.terminal import Terminal
+from homelore.client import stop_daemon
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    flags.add_database(parser)
+    flags.add_json(parser)
+
+
+def run(options: argparse.Namespace) -> int:
+    stopped = stop_daemon(settings_for(options))
+    out = Terminal(sys.stdout)
+    if options.json:
+        out.json({"stopped": stopped})
+    else:
+        out.line("Stopped the daemon." if stopped else "No daemon was running.")
+    return 0

@@ -1,0 +1,1 @@
+"""Scoring answers against golden questions, for `homelore eval`."""

@@ -1,0 +1,102 @@
+"""A household to score: its notes, its questions and its yearly dates."""
+
+from dataclasses import dataclass
+from datetime import date
+from importlib.resources.abc import Traversable
+from typing import Annotated, Literal
+
+import msgspec
+from msgspec import Meta, Struct
+
+from homelore.cli.samples import read_records
+from homelore.errors import InvalidError
+from homelore.importers.records import Record
+
+NOTE_FILES = ("notes.jsonl", "told.jsonl")
+STRUCTURE = ("entities", "relations", "facts", "dates", "replaces")
+
+
+class ExpectedDate(Struct, frozen=True):
+    entity: str
+    date: date
+    years: int | None = None
+
+
+class Question(Struct, frozen=True):
+    """Memories are named by a piece of their text, because ids differ in each database."""
+
+    kind: Literal["recall", "latest", "as_of", "unanswerable", "profile", "dates", "reflect"]
+    query: str = ""
+    name: str = ""
+    asker: str | None = None
+    as_of: str | None = None
+    evidence: tuple[str, ...] = ()  # The right memories.
+    stale: tuple[str, ...] = ()  # Those that were right once.
+    strangers: tuple[str, ...] = msgspec.field(name="not", default=())  # A namesake's.
+    start: str | None = None
+    days: int = 30
+    expect: tuple[ExpectedDate, ...] = ()
+
+    def __post_init__(self) -> None:
+        needs = {
+            "unanswerable": ["query"],
+            "profile": ["name", "evidence"],
+            "dates": ["start"],
+            "as_of": ["query", "as_of", "evidence"],
+        }
+        for field in needs.get(self.kind, ["query", "evidence"]):
+            if not getattr(self, field):
+                raise ValueError(f"A {self.kind} question needs `{field}`")
+
+
+class YearlyDate(Struct, frozen=True):
+    names: tuple[str, ...]  # Any of them will do.
+    occasion: str
+    month: Annotated[int, Meta(ge=1, le=12)]
+    day: Annotated[int, Meta(ge=1, le=31)]
+    year: int | None = None
+
+
+@dataclass(frozen=True)
+class GoldenSet:
+    notes_name: str
+    notes: list[Record]
+    questions: list[Question]
+    yearly_dates: list[YearlyDate]
+
+
+def load_golden_set(folder: Traversable, *, text_only: bool) -> GoldenSet:
+    notes_file = next((folder / name for name in NOTE_FILES if (folder / name).is_file()), None)
+    questions_file = folder / "questions.jsonl"
+    if notes_file is None or not questions_file.is_file():
+        raise InvalidError(
+            f"{folder} is not a set of golden questions. "
+            f"Name a folder that holds questions.jsonl, and {' or '.join(NOTE_FILES)}."
+        )
+    notes = list(read_records(notes_file))
+    if text_only:
+        notes = [_without_structure(note) for note in notes]
+    questions = [_question(questions_file, record) for record in read_records(questions_file)]
+    if not notes or not questions:
+        raise InvalidError(f"{questions_file if notes else notes_file} is empty. Add a line to it.")
+    return GoldenSet(str(notes_file), notes, questions, _yearly_dates(folder / "dates.json"))
+
+
+def _without_structure(note: Record) -> Record:
+    return Record(note.line, {k: v for k, v in note.fields.items() if k not in STRUCTURE})
+
+
+def _question(source: Traversable, record: Record) -> Question:
+    try:
+        return msgspec.convert(record.fields, Question)
+    except msgspec.ValidationError as error:
+        raise InvalidError(f"{source}, line {record.line}: {error}. Mend that question.") from None
+
+
+def _yearly_dates(source: Traversable) -> list[YearlyDate]:
+    if not source.is_file():
+        return []
+    try:
+        return msgspec.json.decode(source.read_text("utf-8-sig"), type=list[YearlyDate])
+    except (msgspec.DecodeError, UnicodeError) as error:
+        raise InvalidError(f"{source}: {error}. Mend that file, or remove it.") from None

@@ -1,0 +1,48 @@
+"""Runs one command, and turns each way it can end into an exit status."""
+
+import io
+import os
+import sys
+
+from homelore.cli.parser import parse
+from homelore.errors import HomeloreError
+
+INTERRUPTED = 130  # What a shell reports for Ctrl-C.
+
+
+def main(argv: list[str] | None = None) -> int:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    try:
+        try:
+            return _run(sys.argv[1:] if argv is None else argv)
+        finally:
+            sys.stdout.flush()
+    except KeyboardInterrupt:
+        return INTERRUPTED
+    except BrokenPipeError:
+        # Python flushes again as it exits, and would complain then.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 1
+
+
+def _run(argv: list[str]) -> int:
+    try:
+        options = parse(argv)
+        status: int = options.run(options)
+    except HomeloreError as error:
+        _complain(str(error))
+        return error.exit_status
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        _complain(f"{error}. Check that the disk has room and that you may use it.")
+        return 1
+    return status
+
+
+def _complain(message: str) -> None:
+    from homelore.cli.terminal import Terminal  # `serve` has no other use for it.
+
+    Terminal(sys.stderr).error(message)

@@ -1,0 +1,142 @@
+"""Flags that several commands share."""
+
+import argparse
+import os
+
+
+def text(argument: str) -> str:
+    """Words from the command line, read as UTF-8 whatever the locale claims."""
+    try:
+        return os.fsencode(argument).decode()
+    except UnicodeError:
+        raise argparse.ArgumentTypeError("this is not UTF-8. Set your terminal to UTF-8") from None
+
+
+def name(argument: str) -> str:
+    """An unset shell variable must not quietly become the default."""
+    if not argument.strip():
+        raise argparse.ArgumentTypeError("this is empty. Give a value, or leave the flag out")
+    return text(argument)
+
+
+def path(argument: str) -> str:
+    if not argument:
+        raise argparse.ArgumentTypeError("this is empty. Give a path, or leave the flag out")
+    return argument
+
+
+class Between:
+    """A number's type and range, checked before any daemon is started."""
+
+    def __init__(self, kind: type[int] | type[float], lowest: int, highest: int) -> None:
+        self._kind, self._lowest, self._highest = kind, lowest, highest
+
+    def __call__(self, argument: str) -> float:
+        noun = "a whole number" if self._kind is int else "a number"
+        refusal = argparse.ArgumentTypeError(f"give {noun} from {self._lowest} to {self._highest}")
+        try:
+            number = self._kind(argument)
+        except ValueError:
+            raise refusal from None
+        if not self._lowest <= number <= self._highest:
+            raise refusal
+        return number
+
+
+def add_database(parser: argparse.ArgumentParser, help: str = "the database file to use") -> None:
+    parser.add_argument("--db-path", type=path, metavar="FILE", help=help)
+
+
+def add_member(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--as", dest="member", type=name, metavar="NAME", help="act as this family member"
+    )
+
+
+def add_json(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--json", action="store_true", help="print JSON")
+
+
+def add_common(parser: argparse.ArgumentParser) -> None:
+    add_database(parser)
+    add_member(parser)
+    add_json(parser)
+
+
+def add_id(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("id", type=name, metavar="ID", help="as `recall` and `list` show it")
+
+
+def add_asker(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--asker", type=name, metavar="NAME", help='who asks, so that "my wife" is understood'
+    )
+
+
+def add_limit(parser: argparse.ArgumentParser, default: int) -> None:
+    from homelore.schema.limits import LIST_ITEMS
+
+    parser.add_argument(
+        "--limit",
+        type=Between(int, 1, LIST_ITEMS),
+        default=default,
+        metavar="N",
+        help="the most memories to show (default: %(default)s)",
+    )
+
+
+def add_cursor(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--cursor", type=name, help="go on from where the last page ended")
+
+
+def add_period(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--since", type=name, metavar="DATE", help="from YYYY[-MM[-DD]] on")
+    parser.add_argument("--until", type=name, metavar="DATE", help="up to YYYY[-MM[-DD]]")
+
+
+def add_filters(parser: argparse.ArgumentParser) -> None:
+    add_period(parser)
+    parser.add_argument("--category", type=name, metavar="NAME", help="only in this category")
+    _add_tags(parser, "only with this tag")
+
+
+def add_note_details(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--author", type=name, metavar="NAME", help="who said it")
+    parser.add_argument(
+        "--date", dest="event_date", type=text, metavar="DATE", help="when: YYYY[-MM[-DD]]"
+    )
+    _add_tags(parser, "a tag for it")
+    parser.add_argument("--category", type=text, metavar="NAME", help="a category for it")
+    parser.add_argument(
+        "--priority", type=Between(int, 1, 5), metavar="1-5", help="5 is vital, like an allergy"
+    )
+    parser.add_argument(
+        "--replaces",
+        action="append",
+        type=name,
+        metavar="ID",
+        help="a memory that this one outdates; may be repeated",
+    )
+    parser.add_argument(
+        "--private", action=argparse.BooleanOptionalAction, help="hide it from other members"
+    )
+
+
+NOTE_DETAILS = ("author", "event_date", "tags", "category", "priority", "replaces", "private")
+FILTERS = ("since", "until", "category", "tags")
+
+
+def given(options: argparse.Namespace, *names: str) -> dict[str, object]:
+    """Those of the named options that have a value, as an operation's arguments."""
+    return {key: value for key in names if (value := getattr(options, key)) is not None}
+
+
+def _add_tags(parser: argparse.ArgumentParser, help: str) -> None:
+    parser.add_argument(
+        "--tag",
+        dest="tags",
+        action="append",
+        type=name,
+        metavar="TAG",
+        help=f"{help}; may be repeated",
+    )

@@ -1,0 +1,88 @@
+"""The list of commands, and the parsing of a command line.
+
+A command is a module in `commands` with `configure(parser)` and `run(options)`. Only the one that
+was named is imported, because assistants and hooks wait for every start.
+"""
+
+import argparse
+import os
+
+from homelore import __version__
+
+# Name: (module, what it does).
+COMMANDS = {
+    "demo": ("demo", "Try Homelore on a made-up family"),
+    "remember": ("remember", "Save a memory"),
+    "recall": ("recall", "Find the memories that answer a question"),
+    "profile": ("profile", "Show all that is known about someone"),
+    "dates": ("dates", "List the birthdays and other dates that are coming up"),
+    "reflect": ("reflect", "Gather memories into themes"),
+    "list": ("list_", "List memories, newest first"),
+    "show": ("show", "Show one memory, with its meaning and its history"),
+    "correct": ("correct", "Mend a memory that is wrong"),
+    "forget": ("forget", "Move a memory to the archive"),
+    "import": ("import_", "Save the memories in JSON Lines files"),
+    "reindex": ("reindex", "Rebuild the indexes, and retry work that failed"),
+    "status": ("status", "Show whether the daemon runs, and what work is waiting"),
+    "stop": ("stop", "Stop the daemon"),
+    "serve": ("serve", "Speak MCP to an assistant on standard input and output"),
+    "daemon": ("daemon", "Run the daemon in the foreground"),
+    "eval": ("eval_", "Score the answers to a set of golden questions"),
+    "call": ("call", "Run any operation, with JSON in and out"),
+}
+
+
+def parse(argv: list[str]) -> argparse.Namespace:
+    name, *arguments = argv or ["--help"]
+    if name not in COMMANDS:
+        main_parser().parse_known_args([name])  # Exits, for --help and --version.
+        main_parser().error(_explain_unknown(name))
+    parser = command_parser(name)
+    if "--" in arguments:  # Before Python 3.13, intermixed parsing loses it.
+        return parser.parse_args(arguments)
+    return parser.parse_intermixed_args(arguments)  # Words may stand on both sides of a flag.
+
+
+def main_parser() -> argparse.ArgumentParser:
+    listing = "\n".join(f"  {name:10}{summary}" for name, (_, summary) in COMMANDS.items())
+    parser = argparse.ArgumentParser(
+        prog="homelore",
+        usage="homelore COMMAND [options]",
+        description=f"A family's private, lasting memory.\n\ncommands:\n{listing}",
+        epilog="Start with `homelore demo`. `homelore COMMAND --help` lists a command's options.",
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    parser.add_argument("--version", action="version", version=f"homelore {__version__}")
+    return parser
+
+
+def command_parser(name: str) -> argparse.ArgumentParser:
+    module_name, summary = COMMANDS[name]
+    command = __import__(f"homelore.cli.commands.{module_name}", fromlist=["run"])
+    parser = argparse.ArgumentParser(
+        prog=f"homelore {name}",
+        description=f"{summary}. {command.__doc__ or ''}",
+        formatter_class=_HelpFormatter,
+        allow_abbrev=False,  # Or each new flag could break someone's script.
+    )
+    command.configure(parser)
+    parser.set_defaults(run=command.run)
+    return parser
+
+
+class _HelpFormatter(argparse.HelpFormatter):
+    """Told its width. Left to find it, argparse imports shutil and three compression libraries."""
+
+    def __init__(self, prog: str) -> None:
+        columns = os.get_terminal_size(1).columns if os.isatty(1) else 0
+        super().__init__(prog, width=min(columns or 100, 100) - 2)
+
+
+def _explain_unknown(word: str) -> str:
+    from difflib import get_close_matches
+
+    if word.startswith("-"):
+        return f"name a command first, and put {word} after it. `homelore --help` lists them"
+    if close := get_close_matches(word, COMMANDS, n=1):
+        return f"there is no command {word!r}. Did you mean `homelore {close[0]}`?"
+    return f"there is no command {word!r}. `homelore --help` lists them"

@@ -1,0 +1,109 @@
+"""How the parts that several replies share are shown: memories, dates, what was understood."""
+
+from __future__ import annotations
+
+from homelore.cli.terminal import DIM, GREEN, PLAIN, YELLOW, Terminal
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from homelore.cli.daemon_calls import Reply
+
+_MONTHS = (
+    *("January", "February", "March", "April", "May", "June"),
+    *("July", "August", "September", "October", "November", "December"),
+)
+FIRST_STEP = 'Save one with: homelore remember "Mia is allergic to peanuts"'
+
+
+def show_memory(out: Terminal, memory: Reply) -> None:
+    out.line(memory["text"], PLAIN, "• ")
+    details = [memory["date"], memory["author"], f"id {memory['id']}"]
+    if "category" in memory:
+        details.append(memory["category"])
+    details += [f"#{tag}" for tag in memory.get("tags", ())]
+    if "priority" in memory:
+        details.append(f"priority {memory['priority']}")
+    if memory.get("private"):
+        details.append("private")
+    if "score" in memory:
+        details.append(f"score {memory['score']:.2f}")
+    out.line(" · ".join(details), DIM, "  ")
+    for change in memory.get("outdated", ()):
+        subject = f"{change['entity']}'s {change['attribute']}"
+        out.line(f"Outdated: {subject} is now {change['now']}.", YELLOW, "  ")
+    if "superseded_by" in memory and "outdated" not in memory:
+        out.line(f"Outdated: replaced by {memory['superseded_by']}.", YELLOW, "  ")
+
+
+def show_memories(out: Terminal, memories: list[Reply]) -> None:
+    for position, memory in enumerate(memories):
+        if position:
+            out.line()
+        show_memory(out, memory)
+
+
+def show_candidates(out: Terminal, candidates: list[Reply]) -> None:
+    for candidate in candidates:
+        about = f", {candidate['about']}" if "about" in candidate else ""
+        out.line(f"{candidate['name']}{about} (id {candidate['id']})", lead="  - ")
+
+
+def show_ambiguities(out: Terminal, reply: Reply) -> None:
+    for ambiguity in reply.get("ambiguous", ()):
+        out.line(f'"{ambiguity["name"]}" could be more than one. Use a fuller name:', YELLOW)
+        show_candidates(out, ambiguity["candidates"])
+
+
+def show_more(out: Terminal, reply: Reply) -> None:
+    if "cursor" in reply:
+        out.line()
+        out.line(f"There is more. To go on, add: --cursor {reply['cursor']}", DIM)
+    elif "more" in reply:
+        out.line()
+        out.line(reply["more"], DIM)
+
+
+def show_understood(out: Terminal, understood: Reply) -> None:
+    rows = []
+    if entities := understood.get("entities"):
+        rows.append(("about", ", ".join(entity["name"] for entity in entities)))
+    rows += [
+        ("relation", relation_in_words(relation)) for relation in understood.get("relations", ())
+    ]
+    rows += [
+        ("fact", f"{fact['entity']}'s {fact['attribute']}: {fact['value']}{ending(fact)}")
+        for fact in understood.get("facts", ())
+    ]
+    rows += [
+        ("date", f"{date['entity']}'s {date['occasion']}: {day_in_words(date)}")
+        for date in understood.get("dates", ())
+    ]
+    out.table(rows)
+    show_ambiguities(out, understood)
+
+
+def show_saved(out: Terminal, saved: Reply, verb: str) -> None:
+    verb = "Already saved" if saved.get("duplicate") else verb
+    out.line(f"{verb} (id {saved['id']}, dated {saved['date']}).", GREEN)
+    show_understood(out, saved.get("understood", {}))
+    for warning in saved.get("warnings", ()):
+        out.line(warning, YELLOW)
+    if "similar" in saved:
+        out.heading("Older memories that it may outdate or repeat")
+        show_memories(out, saved["similar"])
+        out.line()
+        out.line(f"If it outdates one: homelore correct {saved['id']} --replaces ID", DIM)
+
+
+def relation_in_words(relation: Reply) -> str:
+    label = relation["label"].replace("_", " ")
+    return f"{relation['subject']} {label} {relation['object']}{ending(relation)}"
+
+
+def ending(claim: Reply) -> str:
+    return f" (ended {claim['ended']})" if "ended" in claim else ""
+
+
+def day_in_words(date: Reply) -> str:
+    year = f" {date['year']}" if "year" in date else ""
+    return f"{date['day']} {_MONTHS[date['month'] - 1]}{year}"
