@@ -21,9 +21,6 @@ class Launcher:
         self.python = python
         self.root = root
 
-    def same_place_as(self, other: "Launcher") -> bool:
-        return (self.python, self.root) == (other.python, other.root)
-
     def command(self, arguments: list[str]) -> list[str]:
         return [self.python, "-P", "-m", "homelored", *arguments]
 

@@ -1,0 +1,1 @@
+"""The life of the daemon's process: starting once, logging, idling and stopping."""

@@ -1,0 +1,27 @@
+"""Running an operation from the event loop."""
+
+import logging
+from collections.abc import Mapping
+from typing import Any
+
+import anyio.to_thread
+
+from homelore.errors import HomeloreError
+from homelore.operations import perform
+from homelore.operations.caller import Caller
+
+logger = logging.getLogger(__name__)
+
+
+async def call(caller: Caller, name: str, arguments: Mapping[str, Any]) -> dict[str, Any]:
+    """Perform it in a worker thread. Whatever goes wrong is raised as a HomeloreError."""
+    try:
+        return await anyio.to_thread.run_sync(perform, caller, name, arguments)
+    except HomeloreError:
+        raise
+    except Exception as error:
+        logger.exception("%s failed", name)
+        raise HomeloreError(
+            f"{name} failed on a fault in Homelore ({type(error).__name__}). Please report it, "
+            "with the end of the .log file beside the database, which holds no memory text."
+        ) from None

@@ -1,0 +1,123 @@
+"""MCP, spoken by its SDK. Importing this module takes over a second."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import anyio
+import msgspec
+from anyio.streams.memory import MemoryObjectReceiveStream, MemoryObjectSendStream
+from mcp import types
+from mcp.server import Server
+from mcp.shared.message import ServerMessageMetadata, SessionMessage
+
+from homelore import __version__
+from homelore.client import jsonrpc
+from homelore.errors import HomeloreError, InvalidError, NotFoundError
+from homelore.operations.caller import Caller
+from homelore.operations.instructions import INSTRUCTIONS
+from homelore.operations.table import Operation
+from homelore.transports.calls import call
+from homelore.transports.lines import Lines
+from homelore.transports.messages import decode_message
+from homelore.transports.tools import describe_tool
+
+_OPEN_REQUESTS = 32
+
+
+def build_server(caller: Caller, offered: Mapping[str, Operation]) -> Server[Any]:
+    listed = [op for op in offered.values() if not (op.writes and caller.read_only)]
+    # One call at a time: saves keep their order, and no client takes all the worker threads.
+    turn = anyio.Lock()
+
+    async def list_tools(_context: object, _params: object) -> types.ListToolsResult:
+        return types.ListToolsResult.model_validate({"tools": [*map(describe_tool, listed)]})
+
+    async def call_tool(
+        _context: object, params: types.CallToolRequestParams
+    ) -> types.CallToolResult:
+        try:
+            if params.name not in offered:
+                names = ", ".join(op.name for op in listed)
+                raise NotFoundError(f"There is no tool {params.name[:80]!r}. Use one of: {names}.")
+            async with turn:
+                result = await call(caller, params.name, params.arguments or {})
+        except HomeloreError as error:
+            return types.CallToolResult(content=[_text(str(error))], is_error=True)
+        text = msgspec.json.encode(result).decode()
+        return types.CallToolResult(content=[_text(text)], structured_content=result)
+
+    server: Server[Any] = Server(
+        "homelore",
+        version=__version__,
+        instructions=INSTRUCTIONS,
+        on_list_tools=list_tools,
+        on_call_tool=call_tool,
+    )
+    server.middleware.clear()  # The SDK's default is tracing, and nothing may leave the machine.
+    return server
+
+
+def _text(text: str) -> types.TextContent:
+    return types.TextContent(type="text", text=text)
+
+
+async def serve_mcp(lines: Lines, caller: Caller, offered: Mapping[str, Operation]) -> None:
+    """Hold one conversation. The SDK's stdio transport knows neither receipts nor our limits."""
+    server = build_server(caller, offered)
+    to_server, incoming = anyio.create_memory_object_stream[SessionMessage | Exception]()
+    outgoing, from_server = anyio.create_memory_object_stream[SessionMessage]()
+    slots = anyio.Semaphore(_OPEN_REQUESTS)
+    async with anyio.create_task_group() as tasks:
+        tasks.start_soon(_pass_requests, lines, to_server, slots)
+        tasks.start_soon(_pass_replies, from_server, lines, slots)
+        await server.run(incoming, outgoing, server.create_initialization_options())
+
+
+async def _pass_requests(
+    lines: Lines, server: MemoryObjectSendStream[SessionMessage | Exception], slots: anyio.Semaphore
+) -> None:
+    """Each request holds one of `slots` until it is answered or cancelled."""
+
+    async def on_cancelled() -> None:
+        slots.release()
+
+    metadata = ServerMessageMetadata(on_request_unanswered=on_cancelled)
+    with server:
+        while (line := await lines.take()) is not None:
+            try:
+                message = _read_message(line)
+            except InvalidError as error:
+                request_id = jsonrpc.Envelope(line).id
+                code = jsonrpc.PARSE_ERROR if request_id is None else jsonrpc.INVALID_REQUEST
+                await lines.send(jsonrpc.error_reply(request_id, code, str(error)))
+                continue
+            if isinstance(message, types.JSONRPCRequest):
+                await slots.acquire()
+            await server.send(SessionMessage(message, metadata))
+        # Closing the stream aborts the requests that are still open, so see them out first.
+        for _ in range(_OPEN_REQUESTS):
+            await slots.acquire()
+
+
+async def _pass_replies(
+    server: MemoryObjectReceiveStream[SessionMessage], lines: Lines, slots: anyio.Semaphore
+) -> None:
+    with server:
+        async for sent in server:
+            text = sent.message.model_dump_json(by_alias=True, exclude_unset=True)
+            await lines.send(text.encode() + b"\n")
+            if isinstance(sent.message, types.JSONRPCResponse | types.JSONRPCError):
+                slots.release()
+
+
+def _read_message(line: bytes) -> types.JSONRPCMessage:
+    fields = decode_message(line)
+    try:
+        if "method" in fields and fields.get("id") is not None:
+            return types.JSONRPCRequest.model_validate(fields, by_name=False)
+        return types.jsonrpc_message_adapter.validate_python(fields, by_name=False)
+    except ValueError:
+        raise InvalidError(
+            "The message is not JSON-RPC 2.0. Send jsonrpc, method, an object as params, "
+            "and a string or an integer as id."
+        ) from None

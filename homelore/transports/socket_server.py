@@ -1,0 +1,169 @@
+"""The Unix socket's server: it greets each client and hands it to RPC or MCP."""
+
+import importlib
+import logging
+import os
+import socket
+import time
+from collections.abc import Callable
+
+import anyio
+import anyio.to_thread
+from anyio.abc import TaskGroup
+
+from homelore import __version__
+from homelore.client import places, wire
+from homelore.errors import HomeloreError
+from homelore.household import Household
+from homelore.operations.caller import Daemon
+from homelore.settings import Settings
+from homelore.transports.hello import Hello, caller_for, read_hello
+from homelore.transports.lines import Lines
+from homelore.transports.messages import decode_message
+from homelore.transports.rpc import serve_rpc
+from homelore.transports.tools import operations_in
+
+_HELLO_SECONDS = 10
+_MCP_DELAY_SECONDS = 1
+_ACCEPT_RETRY_SECONDS = 0.5
+
+logger = logging.getLogger(__name__)
+
+
+class SocketServer:
+    def __init__(
+        self, settings: Settings, household: Household, offer_key: Callable[[str], object]
+    ) -> None:
+        self._settings = settings
+        self._household = household
+        self._offer_key = offer_key
+        self._daemon = Daemon(str(places.socket_path(settings)), settings.of_daemon())
+        self._clients: set[Lines] = set()
+        self._accepting = anyio.CancelScope()
+        self._mcp_wanted = anyio.Event()
+        self._mcp_settled = anyio.Event()  # It has loaded, or we are stopping and it never will.
+        self.last_left = time.monotonic()
+
+    @property
+    def has_clients(self) -> bool:
+        return bool(self._clients)
+
+    def stop(self, reason: str) -> None:
+        if not self._stopping:
+            logger.info("Stopping because %s", reason)
+            self._accepting.cancel()
+
+    async def serve(self, listener: socket.socket, on_stopping: Callable[[], None]) -> None:
+        """Serve until `stop`, then return once every line that was taken has been answered."""
+        listener.setblocking(False)
+        async with anyio.create_task_group() as conversations:
+            with self._accepting:
+                async with anyio.create_task_group() as loading:
+                    loading.start_soon(self._load_mcp)
+                    await self._accept(listener, conversations)
+            on_stopping()
+            self._mcp_settled.set()
+            for client in self._clients:
+                client.drain()
+
+    @property
+    def _stopping(self) -> bool:
+        return self._accepting.cancel_called
+
+    async def _accept(self, listener: socket.socket, conversations: TaskGroup) -> None:
+        while True:
+            await anyio.wait_readable(listener)
+            try:
+                channel, _ = listener.accept()
+            except (BlockingIOError, ConnectionError):
+                continue
+            except OSError:  # Out of file descriptors, until some client leaves.
+                logger.exception("Can't accept a connection")
+                await anyio.sleep(_ACCEPT_RETRY_SECONDS)
+                continue
+            self._clients.add(client := Lines(channel))
+            conversations.start_soon(self._attend, client)
+
+    async def _load_mcp(self) -> None:
+        # The import competes for the interpreter, so a command that started us gets a head start.
+        with anyio.move_on_after(_MCP_DELAY_SECONDS):
+            await self._mcp_wanted.wait()
+        try:
+            await anyio.to_thread.run_sync(
+                importlib.import_module, "homelore.transports.mcp_server", abandon_on_cancel=True
+            )
+        except Exception:
+            logger.exception("Can't load the MCP SDK")
+        self._mcp_settled.set()
+
+    async def _attend(self, client: Lines) -> None:
+        try:
+            await self._converse(client)
+        except HomeloreError as error:
+            await client.send(wire.encode(wire.error_message(error)))
+        except Exception:
+            logger.exception("A connection failed")
+        finally:
+            client.channel.close()
+            self._clients.discard(client)
+            self.last_left = time.monotonic()
+
+    async def _converse(self, client: Lines) -> None:
+        if (line := await _receive_promptly(client)) is None:
+            return
+        hello = read_hello(line)
+        if hello.mode in ("stop", "replace"):
+            await self._stop_on_request(client, hello)
+            return
+        caller = caller_for(hello, self._household, self._daemon, self._settings.user)
+        if hello.mode == "rpc":
+            if await self._welcome(client):
+                await serve_rpc(client, caller)
+            return
+        offered = operations_in(hello.tools)
+        self._mcp_wanted.set()
+        if await self._welcome(client):
+            await self._mcp_settled.wait()
+            if not self._stopping:
+                from homelore.transports.mcp_server import serve_mcp
+
+                await serve_mcp(client, caller, offered)
+
+    async def _welcome(self, client: Lines) -> bool:
+        # Many shells export the key for other work, so only this daemon's setting asks for it.
+        wants_key = self._settings.extractor_backend == "anthropic"
+        await client.send(self._welcome_line(wants_key))
+        if not wants_key:
+            return True
+        if (line := await _receive_promptly(client)) is None:
+            return False
+        key = decode_message(line).get("key")
+        if key and isinstance(key, str):
+            self._offer_key(key)
+        return True
+
+    def _welcome_line(self, wants_key: bool) -> bytes:
+        return wire.encode(
+            {
+                "version": __version__,
+                "pid": os.getpid(),
+                "settings": self._daemon.settings,
+                "wants_key": wants_key,
+            }
+        )
+
+    async def _stop_on_request(self, client: Lines, hello: Hello) -> None:
+        await client.send(self._welcome_line(wants_key=False))
+        if hello.mode == "stop":
+            self.stop("a client asked")
+        elif wire.is_newer(hello.version, __version__):
+            self.stop("a newer version replaces it")
+        else:
+            return
+        client.channel.detach()  # Left open, so that it closes just when this process ends.
+
+
+async def _receive_promptly(client: Lines) -> bytes | None:
+    with anyio.move_on_after(_HELLO_SECONDS):
+        return await client.receive()
+    return None

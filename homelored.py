@@ -1,0 +1,87 @@
+"""The daemon. One process owns a database, its models and its graph, and serves every client."""
+
+import argparse
+import logging
+import os
+import sys
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack
+from typing import NoReturn
+
+from homelore import __version__
+from homelore.client import places
+from homelore.client.launcher import record_launcher, this_launcher
+from homelore.daemon import process
+from homelore.daemon.logs import start_logging
+from homelore.daemon.ownership import AlreadyRunningError, Ownership
+from homelore.errors import HomeloreError
+from homelore.settings import Settings, load_settings
+
+logger = logging.getLogger("homelore.daemon")
+
+
+def main(argv: Sequence[str] | None = None) -> NoReturn:
+    arguments = list(sys.argv[1:] if argv is None else argv)
+    options = _parser().parse_args(arguments)
+    starter = process.detach() if options.on_demand else process.Terminal()
+    status = 0
+    try:
+        settings = load_settings(db_path=options.db_path)
+        if not options.on_demand:  # A client has already chosen the newest.
+            process.defer_to_newer_installation(settings, arguments)
+        run(settings, on_demand=options.on_demand, on_ready=starter.ready)
+    except HomeloreError as error:
+        if options.on_demand and isinstance(error, AlreadyRunningError):
+            starter.ready()
+        else:
+            starter.failed(error)
+            status = error.exit_status
+    process.leave(status)
+
+
+def run(settings: Settings, *, on_demand: bool, on_ready: Callable[[], None]) -> None:
+    """Serve until told to stop, then leave the database whole and in one file."""
+    os.umask(0o077)
+    process.hold_stop_signals()
+    with ExitStack() as cleanup:
+        ownership = cleanup.enter_context(Ownership(settings))
+        record_launcher(settings, this_launcher())  # Before any migration shuts older code out.
+        start_logging(places.log_path(settings), to_stderr=not on_demand)
+        for warning in settings.warnings:
+            logger.warning("%s", warning)
+
+        # These are slow to import, and a daemon that loses the race for the lock needs none.
+        from homelore.daemon.serving import serve
+        from homelore.household import Household
+        from homelore.workers.crew import Workers
+
+        household = Household(places.database_path(settings))
+        cleanup.callback(household.close)
+        workers = Workers(household, settings)
+        cleanup.callback(workers.stop)
+        workers.start()
+
+        logger.info(
+            "Version %s serves %s as process %d", __version__, settings.db_path, os.getpid()
+        )
+        on_ready()
+        idle_seconds = settings.daemon_idle_seconds if on_demand else 0
+        serve(settings, ownership, household, workers, idle_seconds)
+    logger.info("Stopped")
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="homelored",
+        description="Run Homelore's daemon in the foreground. Clients start one by themselves "
+        "when none is running, so this is for services and for watching it work.",
+    )
+    parser.add_argument("--db-path", metavar="FILE", help="the database to serve")
+    parser.add_argument("--version", action="version", version=f"homelored {__version__}")
+    # How clients of every release start a daemon: it detaches, reports on stdout and exits if idle.
+    parser.add_argument("--on-demand", action="store_true", help=argparse.SUPPRESS)
+    return parser
+
+
+if __name__ == "__main__":
+    main()
