@@ -36,6 +36,13 @@ def main(argv: Sequence[str] | None = None) -> NoReturn:
         else:
             starter.failed(error)
             status = error.exit_status
+    except Exception as error:
+        logger.exception("Failed")
+        fault = f"{type(error).__name__}: {error}"
+        starter.failed(
+            HomeloreError(f"The daemon failed ({fault}). Reinstall Homelore, or report this.")
+        )
+        status = 1
     process.leave(status)
 
 

@@ -184,7 +184,12 @@ class Settings:
     def of_daemon(self) -> dict[str, object]:
         """The daemon's settings as JSON values, by attribute. None of them is a secret."""
         values = {s.attribute: getattr(self, s.attribute) for s in SETTINGS if s.scope == DAEMON}
-        return {name: str(v) if isinstance(v, Path) else v for name, v in values.items()}
+        return {name: path_text(v) if isinstance(v, Path) else v for name, v in values.items()}
+
+
+def path_text(path: Path) -> str:
+    """A path for showing: the same in every locale, and always fit for JSON."""
+    return bytes(path).decode(errors="replace")
 
 
 def load_settings(**flags: object) -> Settings:

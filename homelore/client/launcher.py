@@ -10,7 +10,7 @@ from pathlib import Path
 import homelore
 from homelore.client import places, wire
 from homelore.errors import StorageError, UnavailableError
-from homelore.settings import SETTINGS, Settings
+from homelore.settings import DAEMON, SETTINGS, Settings
 
 
 class Launcher:
@@ -22,15 +22,14 @@ class Launcher:
         self.root = root
 
     def command(self, arguments: list[str]) -> list[str]:
-        return [self.python, "-P", "-m", "homelored", *arguments]
+        return [self.python, "-P", "-X", "utf8", "-m", "homelored", *arguments]
 
     def environment(self, settings: Settings) -> dict[str, str]:
         """Ours, with the daemon's chosen settings spelled out: it runs in another folder."""
         environment = dict(os.environ, HOMELORE_CONFIG=str(settings.config))
-        values = settings.of_daemon()
         for setting in SETTINGS:
-            if setting.attribute in settings.chosen and setting.attribute in values:
-                environment[setting.variable] = str(values[setting.attribute])
+            if setting.scope == DAEMON and setting.attribute in settings.chosen:
+                environment[setting.variable] = str(getattr(settings, setting.attribute))
         folders = [self.root, *environment.get("PYTHONPATH", "").split(os.pathsep)]
         environment["PYTHONPATH"] = os.pathsep.join(filter(None, folders))
         return environment

@@ -16,7 +16,7 @@ from homelore.client import places, wire
 from homelore.errors import HomeloreError
 from homelore.household import Household
 from homelore.operations.caller import Daemon
-from homelore.settings import Settings
+from homelore.settings import Settings, path_text
 from homelore.transports.hello import Hello, caller_for, read_hello
 from homelore.transports.lines import Lines
 from homelore.transports.messages import decode_message
@@ -37,7 +37,7 @@ class SocketServer:
         self._settings = settings
         self._household = household
         self._offer_key = offer_key
-        self._daemon = Daemon(str(places.socket_path(settings)), settings.of_daemon())
+        self._daemon = Daemon(path_text(places.socket_path(settings)), settings.of_daemon())
         self._clients: set[Lines] = set()
         self._accepting = anyio.CancelScope()
         self._mcp_wanted = anyio.Event()
