@@ -6,7 +6,6 @@ the model has no tools, sees no other note, and can name only people whom this o
 
 import json
 import re
-import unicodedata
 from collections.abc import Iterable
 from datetime import date
 from typing import Any, TypeVar
@@ -17,7 +16,9 @@ from msgspec import Struct
 
 from homelore.models.language import LanguageModel
 from homelore.schema import limits
+from homelore.schema.kin import KIN_WORDS
 from homelore.schema.notes import Entity, Fact, Relation, SpecialDate, Structure
+from homelore.understanding.words import fold, word_set
 
 SYSTEM = """\
 You read one note from a family's shared memory and record what it states.
@@ -63,15 +64,10 @@ _WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday",
 _LEAP_YEAR = 2000
 _PARTIAL_DATE = re.compile(r"([0-9]{4})(?:-([0-9]{2})(?:-([0-9]{2}))?)?")
 _WORD = regex.compile(r"[\p{L}\p{M}\p{N}]+")
-_ACCENT = re.compile("[\u0300-\u036f]")
 
-_PRONOUNS = frozenset(["he", "she", "it", "they", "him", "her", "them", "you"])
-_JOINING_WORDS = frozenset(["my", "our", "the", "s", "of", "in", "law"])
-_KIN = re.compile(
-    "family|household|wife|husband|spouse|partner|baby|children|(great|step|half|grand)*"
-    "(mother|father|parent|mum|mom|dad|ma|pa|son|daughter|child|kid|twin|brother|sister|sibling"
-    "|aunt|uncle|cousin|niece|nephew)s?"
-)
+_PRONOUNS = word_set("he she it they him her them you")
+_JOINING_WORDS = word_set("my our the s of in law")
+_KIN = word_set(" ".join(["family", "household", *KIN_WORDS]))
 
 _Item = TypeVar("_Item", Entity, Relation, Fact, SpecialDate)
 
@@ -124,7 +120,7 @@ def extract(model: LanguageModel, text: str, author: str, said_on: date) -> Extr
     names = _Names(text, author)
     event_date = _given(draft.event_date)
     return Extraction(
-        entities=_distinct(_entity(item, names) for item in draft.entities),
+        entities=_distinct(_entity(item, names, draft) for item in draft.entities),
         relations=_distinct(_relation(item, names) for item in draft.relations),
         facts=_distinct(_fact(item, names) for item in draft.facts),
         dates=_distinct(_special_date(item, names, said_on) for item in draft.dates),
@@ -154,9 +150,9 @@ class _Names:
 
     def __init__(self, text: str, author: str) -> None:
         self._author = author
-        self._text = _fold(text)
+        self._text = fold(text)
         self._words = set(_WORD.findall(self._text))
-        self._author_words = set(_WORD.findall(_fold(author)))
+        self._author_words = set(_WORD.findall(fold(author)))
 
     def checked(self, name: str) -> str | None:
         name = name.strip()
@@ -164,19 +160,18 @@ class _Names:
             return self._author
         if name.lower() in ("we", "us") and name != "US":
             return "family"
-        words = _WORD.findall(_fold(name))
+        words = _WORD.findall(fold(name))
         telling = [word for word in words if word not in _JOINING_WORDS] or words
         if not telling or name.lower() in _PRONOUNS:
             return None
         known = (
-            self._holds(word) or word in self._author_words or _KIN.fullmatch(word)
-            for word in telling
+            self._holds(word) or word in self._author_words or word in _KIN for word in telling
         )
         return name if all(known) else None
 
     def is_written(self, alias: str) -> bool:
         """Stricter than `checked`: an invented alias, even "my son", would join two people."""
-        words = _WORD.findall(_fold(alias))
+        words = _WORD.findall(fold(alias))
         return bool(words) and alias.lower() not in _PRONOUNS and all(map(self._holds, words))
 
     def _holds(self, word: str) -> bool:
@@ -186,16 +181,19 @@ class _Names:
         return not self._words.isdisjoint((word, f"{word}s", word.removesuffix("s")))
 
 
-def _fold(text: str) -> str:
-    return _ACCENT.sub("", unicodedata.normalize("NFKD", text).casefold())
-
-
-def _entity(draft: DraftEntity, names: _Names) -> Entity | None:
+def _entity(draft: DraftEntity, names: _Names, whole: Draft) -> Entity | None:
     name = names.checked(draft.name)
+    # A name that the reply also gives to someone else is no alias: it would merge the two.
+    taken = {entity.name for entity in whole.entities}
+    for relation in whole.relations:
+        if draft.name in (relation.subject, relation.object):
+            taken |= {relation.subject, relation.object}
     aliases = [
         alias
         for alias in dict.fromkeys(map(str.strip, draft.aliases))
-        if alias != name and len(alias) <= limits.NAME_CHARACTERS and names.is_written(alias)
+        if alias not in {name, *taken}
+        and len(alias) <= limits.NAME_CHARACTERS
+        and names.is_written(alias)
     ]
     return _valid(Entity, name=name, type=_given(draft.type), aliases=aliases[: limits.LIST_ITEMS])
 
