@@ -8,25 +8,39 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
+from homelore.client.places import database_path
 from homelore.errors import StorageError
+from homelore.settings import Settings
 
 # The command line may not import the log, so a test holds these to what the daemon says.
 APPLICATION_ID = 0x484C4F52
 NEWEST_FORMAT = 1
+_VISIBLE_MEMORIES = """
+    CREATE TEMP TABLE visible AS
+    SELECT first.sequence AS slot, json_extract(newest.payload, '$.text') AS text,
+           json_extract(newest.payload, '$.private') IS TRUE AS private
+    FROM entries AS first JOIN entries AS newest ON newest.sequence = coalesce(
+        (SELECT max(sequence) FROM entries WHERE target = first.id), first.sequence
+    )
+    WHERE first.kind = 'remember' AND newest.kind != 'forget'
+      AND (NOT private OR (:by_owner AND first.member = 'owner'))
+"""
 
 
 class Counts(NamedTuple):
     memories: int = 0
-    pending: int = 0
+    pending: int = 0  # At least: only a daemon, with its models loaded, can tell exactly.
 
 
-def count_at_rest(database: Path) -> Counts:
+def count_at_rest(settings: Settings, member: str | None) -> Counts:
+    """A member's id is the daemon's to work out, so their private memories go uncounted."""
+    database = database_path(settings)
     try:
         if not database.exists() or not database.stat().st_size:
             return Counts()
         with _opened_untouched(database) as connection:
             _require_ours(database, connection)
-            return _count(connection)
+            return _count(connection, settings, by_owner=member is None)
     except (sqlite3.Error, OSError) as error:
         raise StorageError(
             f"Could not read {database}: {error}. Check that it is a Homelore database."
@@ -56,5 +70,22 @@ def _require_ours(database: Path, connection: sqlite3.Connection) -> None:
         raise StorageError(f"{database} is from a newer Homelore. Upgrade Homelore to read it.")
 
 
-def _count(connection: sqlite3.Connection) -> Counts:
-    return Counts()
+def _count(connection: sqlite3.Connection, settings: Settings, *, by_owner: bool) -> Counts:
+    def number(query: str) -> int:
+        return int(connection.execute(query).fetchone()[0])
+
+    connection.execute("PRAGMA temp_store = MEMORY")
+    connection.execute(_VISIBLE_MEMORIES, {"by_owner": by_owner})
+    memories = number("SELECT count(*) FROM visible")
+    tables = {name for (name,) in connection.execute("SELECT name FROM sqlite_schema")}
+    if not tables >= {"readings", "vectors", "extractions"}:
+        return Counts(memories, memories)  # Indexes are disposable, and will be built again.
+    read = "SELECT slot FROM readings WHERE reader > 0"
+    owed = [number(f"SELECT count(*) FROM visible WHERE slot NOT IN ({read})")]
+    # Each different text needs a row of its own from each model.
+    texts = number("SELECT count(DISTINCT text) FROM visible WHERE NOT private")
+    if settings.embedder_backend != "none":
+        owed.append(texts - number("SELECT count(*) FROM vectors"))
+    if settings.extractor_backend != "none":
+        owed.append(texts - number("SELECT count(*) FROM extractions WHERE NOT stale"))
+    return Counts(memories, max(owed))

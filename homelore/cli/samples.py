@@ -5,7 +5,7 @@ from importlib import resources
 from importlib.resources.abc import Traversable
 
 from homelore.cli.daemon_calls import Calls
-from homelore.cli.sending import Sender, Tally
+from homelore.cli.sending import Sender
 from homelore.errors import InvalidError
 from homelore.importers import jsonl
 from homelore.importers.records import Problem, Record
@@ -26,9 +26,8 @@ def read_records(source: Traversable) -> Iterator[Record]:
             yield item
 
 
-def load_notes(daemon: Calls, name: str, notes: list[Record], author: str) -> Tally:
-    sender = Sender(daemon, author=author)
+def load_notes(daemon: Calls, name: str, notes: list[Record]) -> None:
+    sender = Sender(daemon)
     sender.send_records(name, notes)
     if sender.tally.failed:
         raise InvalidError(f"Some notes in {name} were refused. Mend the lines named above.")
-    return sender.tally

@@ -35,7 +35,12 @@ class Tally:
 
 class Sender:
     def __init__(
-        self, daemon: Calls, *, author: str, dry_run: bool = False, again: bool = False
+        self,
+        daemon: Calls,
+        *,
+        author: str | None = None,
+        dry_run: bool = False,
+        again: bool = False,
     ) -> None:
         self.tally = Tally()
         self._daemon = daemon

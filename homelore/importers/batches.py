@@ -31,7 +31,7 @@ class Batch:
 class Occurrences:
     """Numbers the records of one file that say the same thing, so that each has its own key."""
 
-    def __init__(self, default_author: str) -> None:
+    def __init__(self, default_author: str | None) -> None:
         self._default_author = default_author
         self._database = sqlite3.connect("")  # Private, spills to disk, and is gone when closed.
         self._database.execute(
@@ -39,6 +39,8 @@ class Occurrences:
         )
 
     def count(self, fields: dict[str, Any]) -> int:
+        # The daemon takes "Event date" for event_date, so it must count as the same here.
+        fields = {name.strip().lower().replace(" ", "_"): value for name, value in fields.items()}
         if fields.get("id"):
             return 1
         identity = [fields.get("author") or self._default_author]
@@ -53,7 +55,7 @@ class Occurrences:
         self._database.close()
 
 
-def in_batches(items: Iterable[Record | Problem], default_author: str) -> Iterator[Batch]:
+def in_batches(items: Iterable[Record | Problem], default_author: str | None) -> Iterator[Batch]:
     batch = Batch()
     with closing(Occurrences(default_author)) as occurrences:
         for item in items:

@@ -22,6 +22,10 @@ def test_author_text_and_dates_tell_records_apart_but_structure_does_not():
     assert occurrences([{"text": "fed", **change} for change in changes]) == [1] * 6 + [2, 3]
 
 
+def test_field_names_count_however_they_are_spelled():
+    assert occurrences([{"Text": "fed"}, {"Text": "walked"}, {"text": "fed"}]) == [1, 1, 2]
+
+
 def test_every_batch_fits_in_one_call():
     batches = batches_of([{"text": f"{n}{'美' * 19_000}"} for n in range(210)] + [{}] * 500)
     assert [record["line"] for b in batches for record in b.records] == list(range(1, 711))

@@ -30,8 +30,6 @@ from homelore.settings import Settings, load_settings
 if TYPE_CHECKING:
     from homelore.cli.daemon_calls import Reply
 
-ASKER = "Ana"
-
 
 class Scene(NamedTuple):
     question: str
@@ -47,7 +45,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--asker",
         type=flags.name,
-        default=ASKER,
+        default="Ana",
         metavar="NAME",
         help="who asks: Ana or Erik (default: %(default)s)",
     )
@@ -65,7 +63,7 @@ def run(options: argparse.Namespace) -> int:
     question = " ".join(options.words)
     scenes = [_recall(question, options.asker, 3)] if question else _tour(options.asker)
     with Calls(settings) as daemon:
-        load_notes(daemon, "the Demo Family", notes, ASKER)
+        load_notes(daemon, "the Demo Family", notes)
         wait_for_indexing(daemon)
         answers = [(scene, daemon.call(scene.operation, scene.arguments)) for scene in scenes]
     out = Terminal(sys.stdout)

@@ -63,7 +63,7 @@ def _sit_exam(golden: GoldenSet, db_path: str) -> tuple[list[Mark], bool]:
     settings = keyless_settings(db_path)
     try:
         with Calls(settings) as daemon:
-            load_notes(daemon, golden.notes_name, golden.notes, settings.user)
+            load_notes(daemon, golden.notes_name, golden.notes)
             indexed = wait_for_indexing(daemon)
             return list(mark_all(daemon, golden)), indexed
     finally:

@@ -27,10 +27,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    settings = settings_for(options)
-    author = options.author or options.member or settings.user
-    with Calls(settings, options.member) as daemon:
-        sender = Sender(daemon, author=author, dry_run=options.dry_run, again=options.again)
+    with Calls(settings_for(options), options.member) as daemon:
+        sender = Sender(daemon, author=options.author, dry_run=options.dry_run, again=options.again)
         for path in options.paths:
             sender.send_file(path)
         tally = sender.tally

@@ -1,4 +1,5 @@
-"""It never starts a daemon, and changes no file."""
+"""It never starts a daemon, and changes no file. With none running it counts from the file, and
+more work may be waiting than it can see."""
 
 from __future__ import annotations
 
@@ -47,7 +48,7 @@ def _status_at_rest(settings: Settings, member: str | None) -> Reply:
         "pid": None,
         "db_path": str(database_path(settings)),
         "socket": str(socket_path(settings)),
-        **count_at_rest(database_path(settings))._asdict(),
+        **count_at_rest(settings, member)._asdict(),
         "settings": settings.of_daemon(),
     }
 
@@ -73,10 +74,12 @@ def show_status(out: Terminal, status: Reply) -> None:
 
 
 def _backlog(pending: int, running: bool) -> str:
-    if not pending:
-        return "nothing"
-    later = "" if running else " Work goes on when the daemon next starts."
-    return f"{counted(pending, 'memory', 'memories')} to index or read. All are saved.{later}"
+    work = f"{counted(pending, 'memory', 'memories')} to index or read"
+    if running:
+        return f"{work}. All are saved." if pending else "nothing"
+    if pending:
+        return f"at least {work}. All are saved, and work goes on when the daemon starts."
+    return "nothing that shows in the file"
 
 
 def _model(progress: Reply, without_it: str) -> str:

@@ -1,0 +1,159 @@
+"""Write the reference pages from the code: `uv run python docs/generate.py`."""
+
+import argparse
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from msgspec import inspect
+
+from homelore.cli.parser import COMMANDS, command_parser
+from homelore.operations import OPERATIONS
+from homelore.operations.table import Operation
+
+NOTICE = "<!-- Written by docs/generate.py. Change the code, then run that. -->"
+
+COMMANDS_INTRODUCTION = """\
+Options go after the command's name. Data goes to standard output; progress, warnings and errors go
+to standard error. Text is UTF-8 whatever the locale. Output is wrapped and coloured only on a
+terminal, and `NO_COLOR` turns the colour off. `homelore --version` prints the version.
+
+| Exit status | Meaning |
+|---|---|
+| 0 | done |
+| 1 | failed, or an import had bad lines |
+| 2 | the command line or a setting is wrong |
+| 130 | interrupted with Ctrl-C |"""
+
+TOOLS_INTRODUCTION = """\
+Each operation takes one JSON object and returns one. Those in a tool set are also MCP tools of the
+same name, and `homelore call OPERATION JSON` runs any of them. A field marked `?` may be absent:
+a result leaves out its empty optional fields."""
+
+_SCALARS = {
+    inspect.StrType: "string",
+    inspect.IntType: "integer",
+    inspect.FloatType: "number",
+    inspect.BoolType: "boolean",
+    inspect.DictType: "object",
+    inspect.AnyType: "any",
+}
+
+
+def table(header: list[str], rows: list[list[str]]) -> str:
+    lines = [" | ".join(cell.replace("|", "\\|") for cell in row) for row in [header, *rows]]
+    lines.insert(1, " | ".join("---" for _ in header))
+    return "\n".join(f"| {line} |" for line in lines)
+
+
+def page(*blocks: str) -> str:
+    return "\n\n".join([NOTICE, *blocks]) + "\n"
+
+
+def commands_page() -> str:
+    index = [[f"[`{name}`](#{name})", summary] for name, (_, summary) in COMMANDS.items()]
+    sections = [command_section(name) for name in COMMANDS]
+    return page("# Commands", table(["Command", "Job"], index), COMMANDS_INTRODUCTION, *sections)
+
+
+def command_section(name: str) -> str:
+    # Built from the actions, since argparse's own layout differs between Python versions.
+    parser = command_parser(name)
+    actions = [action for action in parser._actions if action.dest != "help"]
+    positionals = [spelling(action) for action in actions if not action.option_strings]
+    rows = [[f"`{spelling(action)}`", (action.help or "") % vars(action)] for action in actions]
+    return "\n\n".join(
+        [
+            f"## {name}",
+            f"```\n{' '.join([parser.prog, *positionals])} [options]\n```",
+            " ".join((parser.description or "").split()),
+            table(["Argument", "Meaning"], rows),
+        ]
+    )
+
+
+def spelling(action: argparse.Action) -> str:
+    value = str(action.metavar or action.dest.upper())
+    if not action.option_strings:
+        forms = {"+": f"{value}...", "*": f"[{value}...]", "?": f"[{value}]"}
+        return forms.get(str(action.nargs), value)
+    return ", ".join(action.option_strings) + ("" if action.nargs == 0 else f" {value}")
+
+
+def tools_page() -> str:
+    operations = sorted(OPERATIONS.values(), key=lambda each: (not each.tool_set, each.name))
+    index = [
+        [f"[`{each.name}`](#{each.name})", each.tool_set or "none", "yes" if each.writes else "no"]
+        for each in operations
+    ]
+    shapes: dict[str, inspect.StructType] = {}
+    sections = [operation_section(each, shapes) for each in operations]
+    described: dict[str, str] = {}
+    while waiting := shapes.keys() - described.keys():  # Describing one may turn up others.
+        described |= {name: fields_in_words(shapes[name], shapes) for name in waiting}
+    return page(
+        "# Tools and operations",
+        TOOLS_INTRODUCTION,
+        table(["Operation", "Tool set", "Writes"], index),
+        *sections,
+        "## Shapes",
+        table(["Shape", "Fields"], [[name, described[name]] for name in sorted(described)]),
+    )
+
+
+def operation_section(operation: Operation, shapes: dict[str, inspect.StructType]) -> str:
+    request: Any = inspect.type_info(operation.request)
+    reply: Any = inspect.type_info(operation.reply)
+    rows = [
+        [f"`{f.encode_name}`", type_in_words(f.type, shapes), default_of(f), description_of(f.type)]
+        for f in request.fields
+    ]
+    arguments = table(["Argument", "Type", "Default", "Meaning"], rows) if rows else "No arguments."
+    result = f"Returns {fields_in_words(reply, shapes)}."
+    return "\n\n".join([f"## {operation.name}", operation.description, arguments, result])
+
+
+def fields_in_words(struct: inspect.StructType, shapes: dict[str, inspect.StructType]) -> str:
+    return ", ".join(
+        f"`{field.encode_name}{'' if field.required else '?'}` {type_in_words(field.type, shapes)}"
+        for field in struct.fields
+    )
+
+
+def type_in_words(kind: inspect.Type, shapes: dict[str, inspect.StructType]) -> str:
+    match kind:
+        case inspect.Metadata():
+            return type_in_words(kind.type, shapes)
+        case inspect.UnionType():
+            present = [each for each in kind.types if not isinstance(each, inspect.NoneType)]
+            return " or ".join(type_in_words(each, shapes) for each in present)
+        case inspect.CollectionType():
+            return f"list of {type_in_words(kind.item_type, shapes)}"
+        case inspect.StructType():
+            shapes[kind.cls.__name__] = kind
+            return f"[{kind.cls.__name__}](#shapes)"
+        case inspect.LiteralType():
+            return " or ".join(f'"{value}"' for value in kind.values)
+        case inspect.IntType() | inspect.FloatType() if kind.le is not None:
+            return f"{_SCALARS[type(kind)]}, {kind.ge} to {kind.le:,}"
+    return _SCALARS[type(kind)]
+
+
+def default_of(field: inspect.Field) -> str:
+    if field.required:
+        return "required"
+    if field.default in (msgspec.NODEFAULT, msgspec.UNSET, None, (), ""):
+        return ""
+    return f"`{msgspec.json.encode(field.default).decode()}`"
+
+
+def description_of(kind: inspect.Type) -> str:
+    schema = kind.extra_json_schema if isinstance(kind, inspect.Metadata) else None
+    return str((schema or {}).get("description", ""))
+
+
+PAGES = {"commands.md": commands_page, "tools.md": tools_page}
+
+if __name__ == "__main__":
+    for file_name, write in PAGES.items():
+        Path(__file__).with_name(file_name).write_text(write(), encoding="utf-8")
