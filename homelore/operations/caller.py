@@ -1,10 +1,15 @@
 """Who is calling, and what they may see. Every operation receives one."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import date, datetime, tzinfo
 from typing import Any
 
+from homelore.errors import NotFoundError
 from homelore.household import Household
+from homelore.indexes.memory import Memory
+from homelore.indexes.timeline import AsOf
 from homelore.indexes.view import Scope, View
 from homelore.log.entries import Stamp
 from homelore.understanding.words import fold
@@ -41,9 +46,41 @@ class Caller:
     def today(self) -> date:
         return self.now().date()
 
+    def moment(self) -> AsOf:
+        return AsOf(self.today())
+
     def stamp(self) -> Stamp:
         return Stamp(self.member, self.now())
 
-    def view(self) -> View:
-        """Everything this caller may see. Valid only while the household's lock is held."""
-        return self.household.view(Scope(self.member, self.categories))
+    @property
+    def scope(self) -> Scope:
+        return Scope(self.member, self.categories)
+
+    @contextmanager
+    def looking(self) -> Iterator[View]:
+        """Everything this caller may see. Nothing changes while the block runs."""
+        with self.household.lock:
+            yield self.household.view(self.scope)
+
+    def find(self, memory_id: str, *, or_forgotten: bool = False) -> Memory:
+        memory = self.household.memories.get(memory_id.strip().lower())
+        if memory is None or not self.scope.admits(memory):
+            raise NotFoundError(
+                f"There is no memory {memory_id!r}. Find its id with recall or list."
+            )
+        if memory.forgotten and not or_forgotten:
+            raise NotFoundError(f"Memory {memory.id} was forgotten. Use remember to save it again.")
+        return memory
+
+    def anchored(self, public_id: str) -> tuple[Memory, str] | None:
+        """The note and name that an entity's id points at, even if since changed or forgotten."""
+        memory = self.household.memories.get(public_id.partition("-")[0])
+        if memory is None or not self.scope.admits(memory):
+            return None
+        for entry in reversed(self.household.log.history(memory.id)):
+            if entry.note and self.scope.admits_note(entry.note, memory.member):
+                version = self.household.as_written(memory, entry.note)
+                for name in version.references():
+                    if version.anchor(name) == public_id:
+                        return version, name
+        return None

@@ -64,6 +64,8 @@ def perform(caller: Caller, name: str, arguments: Mapping[str, Any]) -> dict[str
             f"This connection is read-only, so {name} changed nothing. "
             "Connect without --read-only to make changes."
         )
-    reply = chosen.run(caller, parse_arguments(arguments, chosen.request))
-    result: dict[str, Any] = msgspec.json.decode(msgspec.json.encode(reply))
+    request, set_aside = parse_arguments(arguments, chosen.request)
+    result: dict[str, Any] = msgspec.json.decode(msgspec.json.encode(chosen.run(caller, request)))
+    if set_aside:
+        result["warnings"] = [*set_aside, *result.get("warnings", ())]
     return result

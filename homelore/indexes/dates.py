@@ -1,0 +1,193 @@
+"""The dates of a view: one for each person and occasion, by the newest word on it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from datetime import date
+
+from homelore.indexes.links import Links
+from homelore.indexes.memory import Memory
+from homelore.schema.notes import SpecialDate
+from homelore.schema.periods import Period, exists, falls_on
+from homelore.schema.readings import SUBJECT
+from homelore.schema.vocabulary import BIRTHDAY, DEATH, WEDDING
+from homelore.understanding.terms import is_deadline, occasion_key
+
+_CORRECTED_WITHIN_SECONDS = 3600
+
+
+@dataclass(frozen=True, slots=True)
+class KeptDate:
+    entity: str
+    occasion: str
+    month: int
+    day: int
+    year: int | None
+    once: bool
+    memory: Memory
+    implied: bool = False
+
+    def falls_in(self, window: Period) -> Iterator[date]:
+        for year in range(window.first.year, window.last.year + 1):
+            day = falls_on(year, self.month, self.day)
+            due = year == self.year if self.once else year >= (self.year or 0)
+            if due and window.first <= day <= window.last:
+                yield day
+
+
+class Dates:
+    def __init__(self) -> None:
+        self._dated: dict[int, tuple[Memory, Links]] = {}
+        self._kept: dict[tuple[object, ...], KeptDate] | None = None
+        self._overruled: dict[int, list[tuple[KeptDate, tuple[object, ...]]]] = {}
+        self._unplaced: list[Memory] = []
+
+    def add(self, memory: Memory, links: Links) -> None:
+        meaning = memory.meaning
+        if meaning.dates or meaning.implied_dates or meaning.unread_occasion:
+            self._dated[memory.slot] = (memory, links)
+            self._kept = None
+
+    def remove(self, memory: Memory) -> None:
+        if self._dated.pop(memory.slot, None):
+            self._kept = None
+
+    def current(self) -> list[KeptDate]:
+        return list(self._settle().values())
+
+    def death(self, entity: str) -> KeptDate | None:
+        return self._settle().get((entity, DEATH))
+
+    def corrections(self, memory: Memory) -> list[KeptDate]:
+        """The dates that now stand in place of this memory's."""
+        if memory.slot not in self._dated:
+            return []
+        kept = self._settle()
+        pairs = ((old, kept[key]) for old, key in self._overruled.get(memory.slot, ()))
+        return [new for old, new in pairs if _contradict(old, new)]
+
+    def rivals(self, memory: Memory) -> list[Memory]:
+        """The earlier memories that gave any of the dates which this one gives."""
+        if memory.slot not in self._dated:
+            return []
+        kept = self._settle()
+        pairs = (pair for pairs in self._overruled.values() for pair in pairs)
+        return [old.memory for old, key in pairs if kept[key].memory is memory][::-1]
+
+    def unread(self) -> list[Memory]:
+        """Memories that seem to hold a yearly date which is still unknown, newest first."""
+        known = {key[:2] for key in self._settle()}
+        return [
+            memory
+            for memory in reversed(self._unplaced)
+            if memory.meaning.dates
+            or not any(
+                (entity, memory.meaning.unread_occasion) in known
+                for entity in self._dated[memory.slot][1].subjects
+            )
+        ]
+
+    def _settle(self) -> dict[tuple[object, ...], KeptDate]:
+        if self._kept is None:
+            self._kept, self._overruled, self._unplaced = {}, {}, []
+            last: list[KeptDate] = []
+            for memory, links in sorted(self._dated.values(), key=lambda pair: pair[0].said):
+                meaning = memory.meaning
+                read = [
+                    list(self._read(special, memory, links, last))
+                    for special in (*meaning.dates, *meaning.implied_dates)
+                ]
+                if not (read and all(read)):
+                    self._unplaced.append(memory)
+                last = [self._keep(self._kept, kept) for found in read for kept in found]
+        return self._kept
+
+    def _read(
+        self, special: SpecialDate, memory: Memory, links: Links, last: list[KeptDate]
+    ) -> Iterator[KeptDate]:
+        assert self._kept is not None
+        key = occasion_key(special.occasion)
+        occasion = key if key in (BIRTHDAY, WEDDING, DEATH) else special.occasion.strip()
+        about = [(entity, occasion) for entity in links.entities(special.entity)]
+        if special.occasion == SUBJECT:  # "Sorry, it's the 13th" mends what was just said.
+            about = [(old.entity, old.occasion) for old in last if _follows(memory, old, last)]
+        for entity, occasion in about:
+            old = self._kept.get((entity, occasion_key(occasion)))
+            month = special.month or (old.month if old else 0)
+            once = special.once and occasion not in (BIRTHDAY, DEATH)
+            if exists(month, special.day, special.year):
+                year = special.year
+                if once and not year:
+                    passed = falls_on(memory.said_on.year, month, special.day) < memory.said_on
+                    year = memory.said_on.year + passed
+                implied = special in memory.meaning.implied_dates
+                yield KeptDate(entity, occasion, month, special.day, year, once, memory, implied)
+
+    def _keep(self, kept: dict[tuple[object, ...], KeptDate], new: KeptDate) -> KeptDate:
+        key: tuple[object, ...] = (new.entity, occasion_key(new.occasion))
+        if new.once:
+            key = self._one_off_key(kept, new, key)
+        elif replaced := self._replaced_by(kept, new):
+            for others in self._overruled.values():
+                others[:] = [
+                    (old, key if its_key == replaced else its_key) for old, its_key in others
+                ]
+            self._overruled.setdefault(kept[replaced].memory.slot, []).append(
+                (kept.pop(replaced), key)
+            )
+        old = kept.get(key)
+        if (
+            old
+            and new.implied
+            and not old.implied
+            and _contradict(old, new)
+            and not new.memory.meaning.corrects
+        ):
+            return old
+        if old:
+            self._overruled.setdefault(old.memory.slot, []).append((old, key))
+            if not new.year and exists(new.month, new.day, old.year):
+                new = replace(new, year=old.year)
+            new = replace(new, implied=new.implied and (old.implied or _contradict(old, new)))
+        kept[key] = new
+        return new
+
+    def _one_off_key(
+        self, kept: dict[tuple[object, ...], KeptDate], new: KeptDate, key: tuple[object, ...]
+    ) -> tuple[object, ...]:
+        """Two appointments are two dates, unless the later note says that it moves the first."""
+        note, moves = new.memory.note, new.memory.meaning.corrects or is_deadline(new.occasion)
+        earlier = [
+            its_key
+            for its_key, old in kept.items()
+            if old.once
+            and its_key[:2] == key
+            and old.memory is not new.memory
+            and (moves or old.memory.id in note.replaces or not _contradict(old, new))
+        ]
+        return earlier[-1] if earlier else (*key, new.memory.slot, new.year, new.month, new.day)
+
+    def _replaced_by(
+        self, kept: dict[tuple[object, ...], KeptDate], new: KeptDate
+    ) -> tuple[object, ...] | None:
+        """The date that was put down for the wrong person, if this note says it `replaces` it."""
+        same_day = (occasion_key(new.occasion), new.month, new.day)
+        for key, old in kept.items() if new.memory.note.replaces else ():
+            named = old.memory.id in new.memory.note.replaces and old.entity != new.entity
+            if (
+                named
+                and (key[1], old.month, old.day) == same_day
+                and len(old.memory.meaning.dates) == 1
+            ):
+                return key
+        return None
+
+
+def _follows(memory: Memory, old: KeptDate, last: list[KeptDate]) -> bool:
+    soon = memory.said[0] - old.memory.said[0] <= _CORRECTED_WITHIN_SECONDS
+    one_date = len({(other.month, other.day) for other in last}) == 1
+    return soon and one_date and old.memory.note.author == memory.note.author
+
+
+def _contradict(old: KeptDate, new: KeptDate) -> bool:
+    other_year = bool(old.year and new.year and old.year != new.year)
+    return other_year or (old.entity, old.month, old.day) != (new.entity, new.month, new.day)

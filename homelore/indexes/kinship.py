@@ -1,0 +1,102 @@
+"""The family tree: the relations that were told, and those that follow from them."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from homelore.indexes.memory import Moment
+from homelore.schema.kin import INVERSE
+
+NEVER: Moment = (float("inf"), 0)
+ALWAYS: Moment = (float("-inf"), 0)
+
+# Other ways to reach a relative. A path may use any role that is listed above its own.
+_PATHS = {
+    "spouse": ["partner"],
+    "partner": ["spouse"],
+    "friend": ["best_friend"],
+    "sibling": ["twin", "parent child", "sibling sibling"],
+    "child": ["spouse child", "child sibling"],
+    "parent": ["sibling parent", "parent spouse"],
+    "grandparent": ["parent parent"],
+    "grandchild": ["child child"],
+    "parent_in_law": ["spouse parent"],
+    "child_in_law": ["child spouse"],
+    "sibling_in_law": ["spouse sibling", "sibling spouse"],
+    "aunt_or_uncle": ["parent sibling", "parent sibling_in_law"],
+    "niece_or_nephew": ["sibling child", "sibling_in_law child"],
+    "cousin": ["aunt_or_uncle child"],
+}
+_RANK = {role: rank for rank, role in enumerate(_PATHS)}
+
+
+class Span(NamedTuple):
+    """From when a relation was known, until it was known to have ended."""
+
+    since: Moment = ALWAYS
+    until: Moment = NEVER
+
+    @property
+    def is_open(self) -> bool:
+        return self.until == NEVER
+
+
+Relatives = dict[str, Span]
+
+
+class Kinship:
+    def __init__(self) -> None:
+        self._told: dict[tuple[str, str], Relatives] = defaultdict(dict)
+        self._found: dict[tuple[str, str], Relatives] = {}
+
+    def add(self, who: str, role: str, whose: str, moment: Moment, *, ended: bool) -> None:
+        """Relations must arrive in the order in which they were said."""
+        if who == whose or (role == "parent" and who in self._told.get((whose, "spouse"), ())):
+            return  # Parents call each other Mum and Dad.
+        sides = [(who, role, whose), *([(whose, INVERSE[role], who)] if role in INVERSE else [])]
+        for one, its_role, other in sides:
+            relatives = self._told[other, its_role]
+            since = relatives[one].since if one in relatives else moment
+            relatives[one] = Span(since, moment if ended else NEVER)
+            for former in ("spouse", "partner") if its_role == "ex" else ():
+                if span := self._told[other, former].get(one):
+                    self._told[other, former][one] = Span(span.since, min(moment, span.until))
+        self._found.clear()
+
+    def told(self, whose: str, role: str) -> Relatives:
+        return self._told.get((whose, role), {})
+
+    def relatives(self, whose: str, role: str) -> Relatives:
+        if (whose, role) not in self._found:
+            self._found[whose, role] = self._infer(whose, role)
+        return self._found[whose, role]
+
+    def _infer(self, whose: str, role: str) -> Relatives:
+        found = dict(self.told(whose, role))
+        if role in ("spouse", "partner") and found:
+            return found
+        for path in _PATHS.get(role, ()):
+            if path == "parent spouse" and len(found) > 1:
+                break  # A third would be a step-parent.
+            for relative, span in self._walk(whose, path.split(), below=role).items():
+                known = found.get(relative, span)
+                found[relative] = Span(min(known.since, span.since), known.until)
+        for excluded in (whose, *self.told(whose, f"step{role}")):
+            if excluded not in self.told(whose, role):
+                found.pop(excluded, None)
+        return found
+
+    def _walk(self, whose: str, roles: Iterable[str], below: str) -> Relatives:
+        reached = {whose: ALWAYS}
+        for role in roles:
+            follow = self.relatives if _RANK.get(role, 99) < _RANK[below] else self.told
+            if {role, below} == {"spouse", "partner"}:
+                follow = self.told
+            further: dict[str, Moment] = {}
+            for someone, since in reached.items():
+                for relative, span in follow(someone, role).items():
+                    if span.is_open:
+                        known = max(since, span.since)
+                        further[relative] = min(known, further.get(relative, known))
+            reached = further
+        return {relative: Span(since) for relative, since in reached.items()}

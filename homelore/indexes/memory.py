@@ -1,0 +1,93 @@
+"""A memory as it stands now: its newest version, and what that means."""
+
+import hashlib
+from dataclasses import dataclass, field
+from datetime import date, datetime
+
+from homelore.schema.notes import DEFAULT_PRIORITY, Note
+from homelore.schema.periods import Period
+from homelore.schema.readings import Reading
+from homelore.understanding.extraction import Extraction
+from homelore.understanding.meaning import combine, spelled_out
+from homelore.understanding.references import Reference, name_key, name_parts, parse_reference
+
+Moment = tuple[float, int]  # When something was said. The log's order breaks ties.
+
+
+def digest(*parts: str) -> bytes:
+    """The key under which a model's output for this input is cached."""
+    return hashlib.blake2b("\0".join(parts).encode(), digest_size=16).digest()
+
+
+@dataclass(slots=True, eq=False)
+class Memory:
+    """Never changed once made. A correction or a new reading makes another."""
+
+    id: str
+    slot: int  # The sequence number of its first entry, and its row in every index.
+    version: int  # That of the entry which gave it this note.
+    member: str
+    saved_at: datetime
+    note: Note
+    local: Reading
+    extracted: Extraction | None = None
+    forgotten: bool = False
+
+    meaning: Reading = field(init=False)
+    period: Period = field(init=False)
+    said: Moment = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.meaning = combine(self.note, self.extracted, self.local)
+        event = self.meaning.event_date
+        self.period = Period.from_iso(event) if event else Period.day(self.said_on)
+        self.said = (self.note.created_at.timestamp(), self.slot)
+
+    @property
+    def said_on(self) -> date:
+        return self.note.created_at.date()
+
+    @property
+    def order(self) -> tuple[date, Moment]:
+        """Sorts by when things happened, not by when they were typed."""
+        return self.period.first, self.said
+
+    @property
+    def passage(self) -> str:
+        """What is embedded."""
+        return f"{self.note.text}\n{spelled_out(self.meaning)}".strip()
+
+    @property
+    def searchable(self) -> str:
+        names = (entity.name for entity in self.note.entities)
+        return "\n".join([self.passage, *names, *self.note.tags])
+
+    @property
+    def priority(self) -> int:
+        return self.note.priority or DEFAULT_PRIORITY
+
+    def anchor(self, name: str) -> str:
+        """A public id: this entry, and a name as written in it. It outlasts merges and rebuilds."""
+        return f"{self.id}-{digest(name).hex()[:4]}"
+
+    def references(self) -> dict[str, Reference]:
+        """Every name in it. A bare "Sam" beside "Sam Okoro" is that Sam."""
+        meaning, author = self.meaning, self.note.author
+        names = [
+            *(mention.name for mention in meaning.mentions),
+            *meaning.stated_names,
+            *(trait.name for trait in meaning.traits),
+            author,
+        ]
+        found = {name: parse_reference(name, author) for name in names}
+        told = {name_key(entity.name): entity.type for entity in self.note.entities}
+        fuller: dict[str, set[str]] = {}
+        for base in {reference.base for reference in found.values()}:
+            title, words = name_parts(base)
+            if len(words) + bool(title) > 1 and told.get(base, "person") == "person":
+                fuller.setdefault(words[0], set()).add(base)
+        for name, (base, steps) in found.items():
+            apart = base in told or base == name_key(author)
+            if len(fuller.get(base, ())) == 1 and not apart and fuller[base] <= told.keys():
+                found[name] = Reference(min(fuller[base]), steps)
+        return found

@@ -1,0 +1,101 @@
+"""The values of one attribute over time, and which of them hold on a given day."""
+
+from dataclasses import dataclass
+from datetime import date
+from typing import NamedTuple
+
+from homelore.indexes.memory import Memory, Moment
+from homelore.schema.periods import Period
+from homelore.understanding.words import key_terms, terms
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Statement:
+    """One fact or relation, as one memory states it."""
+
+    memory: Memory
+    position: int  # Among that memory's statements.
+    entity: str
+    attribute: str
+    value: str
+    ended: str | None = None
+
+    @property
+    def ends(self) -> date:
+        return Period.from_iso(self.ended).first if self.ended else date.max
+
+    @property
+    def order(self) -> tuple[date, Moment, int]:
+        """By when it held. Something that has ended held before then, whenever it was typed."""
+        return min(self.memory.period.first, self.ends), self.memory.said, self.position
+
+    def has_begun(self, moment: "AsOf") -> bool:
+        begins = self.order[0]
+        # Today, a note from a time zone that is already in tomorrow counts too.
+        return begins <= moment.day or (moment.is_today and begins <= self.memory.said_on)
+
+
+class AsOf(NamedTuple):
+    day: date
+    is_today: bool = True
+
+
+def same_value(one: str, other: str) -> bool:
+    """ "Mr Dhillon" says again what "Dhillon" said. "32" and "32.5" differ."""
+    words = [set(key_terms(value) or terms(value)) for value in (one, other)]
+    if one == other or not all(words):
+        return one == other
+    extra = words[0] ^ words[1]
+    nested = words[0] <= words[1] or words[1] <= words[0]
+    negated = [
+        "no" in value.lower().split() or "not" in value.lower().split() for value in (one, other)
+    ]
+    return nested and negated[0] == negated[1] and not any(word[0].isdigit() for word in extra)
+
+
+class Timeline:
+    def __init__(self, statements: list[Statement], *, many: bool) -> None:
+        self.statements = sorted(statements, key=lambda statement: statement.order)
+        self.many = many
+        self.attributes = list(dict.fromkeys(s.attribute for s in self.statements))
+        self._endings = [statement for statement in self.statements if statement.ended]
+
+    def successor(self, statement: Statement, moment: AsOf) -> Statement | None:
+        """What has taken this one's place by then: a newer value, or word that it ended."""
+        latest = None if self.many else self.latest(moment)
+        newer = latest and latest.memory is not statement.memory and latest.order > statement.order
+        if latest and newer and not same_value(latest.value, statement.value):
+            return latest
+        return self.ending(statement, moment)
+
+    def latest(self, moment: AsOf) -> Statement | None:
+        begun = (s for s in reversed(self.statements) if s.has_begun(moment))
+        newest = None
+        for statement in begun:
+            # "We left Oak Road on 1 May" doesn't outrank the address that began that day.
+            if statement.ends > moment.day:
+                return statement
+            newest = newest or statement
+        return newest
+
+    def ending(self, statement: Statement, moment: AsOf) -> Statement | None:
+        for ending in self._endings:
+            memory = statement.memory
+            undated_before = memory.said <= ending.memory.said and not memory.meaning.event_date
+            covered = statement.order[0] <= ending.ends or undated_before
+            if ending.ends <= moment.day and covered and self._is_about(ending, statement):
+                return ending
+        return None
+
+    def holding(self, moment: AsOf) -> list[Statement]:
+        """The newest statement of each value that holds."""
+        latest = self.latest(moment)
+        held: dict[frozenset[str], Statement] = {}
+        for statement in reversed(self.statements):
+            newest = self.many or (latest and statement.memory is latest.memory)
+            if newest and statement.has_begun(moment) and not self.ending(statement, moment):
+                held.setdefault(frozenset(terms(statement.value) or [statement.value]), statement)
+        return list(held.values())[::-1]
+
+    def _is_about(self, ending: Statement, statement: Statement) -> bool:
+        return ending is statement or same_value(ending.value, statement.value)

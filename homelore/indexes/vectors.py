@@ -1,0 +1,145 @@
+"""One embedding model's vectors: kept in the file under its name, and searched in memory."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from homelore.indexes.columns import Slots, with_room
+from homelore.indexes.memory import Memory, digest
+from homelore.log.database import Database
+from homelore.models.embedder import Embedder, Floats
+from homelore.understanding.terms import topic_phrase
+
+SCHEMA = """
+    CREATE TABLE IF NOT EXISTS vectors (
+        model  TEXT NOT NULL,
+        digest BLOB NOT NULL,  -- Of the text that was embedded.
+        vector BLOB NOT NULL,  -- Little-endian float32.
+        words  BLOB,           -- The sign bits of one vector for each word.
+        UNIQUE (model, digest)
+    )
+"""
+_DIGESTS_AT_ONCE = 500
+
+
+class Embedded(NamedTuple):
+    memory: Memory
+    vector: Floats
+    phrases: dict[str, Floats]
+
+
+def phrases_of(memory: Memory) -> set[str]:
+    facts = memory.meaning.facts
+    return {text for fact in facts for text in (fact.attribute, topic_phrase(fact), fact.value)}
+
+
+class Vectors:
+    """With no embedder it holds nothing, and every search by meaning finds nothing."""
+
+    def __init__(self, database: Database, embedder: Embedder | None = None) -> None:
+        self.embedder = embedder
+        self._database = database
+        self._model = embedder.name if embedder else ""
+        self._matrix: Floats = np.zeros((0, 1), np.float32)
+        self._present = np.zeros(0, np.bool_)
+        self._phrases: dict[str, Floats] = {}
+
+    def may_embed(self, memory: Memory) -> bool:
+        private = memory.note.private and self.embedder and self.embedder.remote
+        return bool(self.embedder) and not private and not memory.forgotten
+
+    def load(self, memories: Sequence[Memory]) -> list[Embedded]:
+        """Those of the memories whose vectors are all in the file."""
+        stored = self._stored(text for memory in memories for text in _texts(memory))
+        return [
+            Embedded(
+                memory, stored[memory.passage], {text: stored[text] for text in phrases_of(memory)}
+            )
+            for memory in memories
+            if stored.keys() >= _texts(memory)
+        ]
+
+    def compute(self, memories: Sequence[Memory]) -> None:
+        """Embed and store what is missing. It is slow, and needs no lock."""
+        assert self.embedder
+        texts = {text for memory in memories for text in _texts(memory)}
+        rows = []
+        for text in texts - self._stored(texts).keys():
+            vector, words = self.embedder.embed(text, "note")
+            bits = np.packbits(words > 0, axis=1).tobytes() if words is not None else None
+            rows.append((self._model, digest(text), vector.astype("<f4").tobytes(), bits))
+        if rows:
+            with self._database.transaction() as transaction:
+                transaction.executemany("INSERT OR REPLACE INTO vectors VALUES (?, ?, ?, ?)", rows)
+
+    def place(self, embedded: Embedded) -> None:
+        slot = embedded.memory.slot
+        if not len(self._matrix):
+            self._matrix = np.zeros((0, len(embedded.vector)), np.float32)
+        self._matrix, self._present = with_room(self._matrix, slot), with_room(self._present, slot)
+        self._matrix[slot], self._present[slot] = embedded.vector, True
+        self._phrases |= embedded.phrases
+
+    def discard(self, memory: Memory) -> None:
+        if memory.slot < len(self._present):
+            self._present[memory.slot] = False
+
+    def drop_other_models(self) -> None:
+        with self._database.transaction() as transaction:
+            transaction.execute("DELETE FROM vectors WHERE model != ?", [self._model])
+
+    def of(self, memory: Memory) -> Floats | None:
+        present = memory.slot < len(self._present) and self._present[memory.slot]
+        return self._matrix[memory.slot] if present else None
+
+    def phrase(self, text: str) -> Floats | None:
+        return self._phrases.get(text)
+
+    def phrases(self, texts: Sequence[str]) -> Floats:
+        unknown = np.zeros(self._matrix.shape[1], np.float32)
+        rows = [self._phrases.get(text, unknown) for text in texts]
+        return np.array(rows, np.float32).reshape(len(texts), len(unknown))
+
+    def cosines(self, query: Floats, slots: Slots) -> Floats:
+        """A memory that still waits for its vector counts as an average one."""
+        found = np.zeros(len(slots), np.float32)
+        known = slots < len(self._present)
+        known[known] = self._present[slots[known]]
+        if known.any():
+            rows = slots[known]
+            # Rounded, since the last bits of a product depend on where its row stands.
+            found[known] = (self._matrix[rows[0] : rows[-1] + 1] @ query)[rows - rows[0]].round(4)
+            found[~known] = found[known].mean()
+        return found
+
+    def word_bits(self, memories: Sequence[Memory]) -> list[NDArray[np.uint8] | None]:
+        """For each memory, a row of packed sign bits for each of its words."""
+        width = (self._matrix.shape[1] + 7) // 8
+        stored = self._select("words", (memory.passage for memory in memories))
+        rows = (stored.get(memory.passage) for memory in memories)
+        return [np.frombuffer(bits, np.uint8).reshape(-1, width) if bits else None for bits in rows]
+
+    def _stored(self, texts: Iterable[str]) -> dict[str, Floats]:
+        return {
+            text: np.frombuffer(blob, "<f4") for text, blob in self._select("vector", texts).items()
+        }
+
+    def _select(self, column: str, texts: Iterable[str]) -> dict[str, bytes]:
+        wanted = {digest(text): text for text in texts}
+        digests = list(wanted)
+        found: dict[str, bytes] = {}
+        for start in range(0, len(digests), _DIGESTS_AT_ONCE):
+            some = digests[start : start + _DIGESTS_AT_ONCE]
+            rows = self._database.read(
+                f"SELECT digest, {column} FROM vectors"
+                f" WHERE model = ? AND digest IN ({', '.join('?' * len(some))})",
+                [self._model, *some],
+            )
+            found |= {wanted[key]: blob for key, blob in rows}
+        return found
+
+
+def _texts(memory: Memory) -> set[str]:
+    return {memory.passage, *phrases_of(memory)}

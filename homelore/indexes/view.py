@@ -1,0 +1,141 @@
+"""Everything that follows from the memories one caller may see, and from no others.
+
+Each part is a function of the set of memories, whatever order they came and went in. That is
+why a rebuild gives the same answers, and why a hidden memory leaves no trace.
+"""
+
+from collections import defaultdict
+from typing import NamedTuple
+
+from homelore.indexes.columns import Columns
+from homelore.indexes.dates import Dates
+from homelore.indexes.directory import Directory
+from homelore.indexes.facts import Facts
+from homelore.indexes.graph import Graph
+from homelore.indexes.identity import Claims
+from homelore.indexes.links import Links, link
+from homelore.indexes.memory import Memory
+from homelore.indexes.vectors import Vectors
+from homelore.schema.notes import Note
+from homelore.understanding.references import Reference
+from homelore.understanding.words import fold
+
+
+def in_category(category: str | None, wanted: str) -> bool:
+    """A category holds its descendants: home::car is in home."""
+    return f"{fold(category or '')}::".startswith(f"{fold(wanted)}::")
+
+
+class Scope(NamedTuple):
+    member: str | None  # Whose private memories it includes.
+    categories: tuple[str, ...] | None = None
+
+    def admits(self, memory: Memory) -> bool:
+        return self.admits_note(memory.note, memory.member)
+
+    def admits_note(self, note: Note, saved_by: str) -> bool:
+        if note.private and saved_by != self.member:
+            return False
+        return self.categories is None or any(
+            in_category(note.category, c) for c in self.categories
+        )
+
+
+class View:
+    def __init__(self, scope: Scope, vectors: Vectors) -> None:
+        self.scope = scope
+        self.vectors = vectors
+        self.memories: dict[int, Memory] = {}
+        self.columns = Columns()
+        self.links: dict[int, Links] = {}
+        self.facts = Facts(vectors)
+        self.graph = Graph()
+        self.dates = Dates()
+        self.about: dict[str, set[int]] = defaultdict(set)
+        self.mainly_about: dict[str, set[int]] = defaultdict(set)
+        self.written_by: dict[str, set[int]] = defaultdict(set)
+        self.replaced_by: dict[str, set[int]] = defaultdict(set)
+        self._claims = Claims()
+        self.directory = Directory(self._claims)
+        self._users: dict[Reference, set[int]] = {}
+        self._unlinked: dict[int, dict[str, Reference]] = {}
+
+    def add(self, memory: Memory) -> None:
+        if memory.forgotten or not self.scope.admits(memory):
+            return
+        self.memories[memory.slot] = memory
+        self.columns.add(memory)
+        references = self._unlinked[memory.slot] = memory.references()
+        self._claims.add(memory, references)
+        for reference in references.values():
+            self._users.setdefault(reference, set()).add(memory.slot)
+        for replaced in memory.note.replaces:
+            self.replaced_by[replaced].add(memory.slot)
+
+    def remove(self, memory: Memory) -> None:
+        if memory.slot not in self.memories:
+            return
+        self._unlink(memory)
+        references = self._unlinked.pop(memory.slot)
+        del self.memories[memory.slot]
+        self.columns.remove(memory)
+        self._claims.remove(memory, references)
+        for reference in set(references.values()):
+            self._users[reference].remove(memory.slot)
+            if not self._users[reference]:
+                del self._users[reference]
+        for replaced in memory.note.replaces:
+            self.replaced_by[replaced].discard(memory.slot)
+
+    def settle(self) -> None:
+        """Catch up with the changes. Only memories whose names changed meaning are redone."""
+        if self._claims.changed:
+            before, self.directory = self.directory, Directory(self._claims)
+            self._claims.changed = False
+            for reference, slots in self._users.items():
+                if _sense(reference, before) != _sense(reference, self.directory):
+                    for slot in slots:
+                        self._unlink(self.memories[slot])
+        for slot, references in self._unlinked.items():
+            memory = self.memories[slot]
+            links = self.links[slot] = link(memory, references, self.directory)
+            for slots in self._postings(links):
+                slots.add(slot)
+            self.facts.add(memory, links, self.directory)
+            self.graph.add(memory, links)
+            self.dates.add(memory, links)
+        self._unlinked.clear()
+
+    def knows(self, entity: str) -> bool:
+        return bool(self.about.get(entity) or self.written_by.get(entity))
+
+    def _unlink(self, memory: Memory) -> None:
+        if links := self.links.pop(memory.slot, None):
+            for slots in self._postings(links):
+                slots.discard(memory.slot)
+            self.facts.remove(memory)
+            self.graph.remove(memory, links)
+            self.dates.remove(memory)
+            self._unlinked[memory.slot] = memory.references()
+
+    def _postings(self, links: Links) -> list[set[int]]:
+        return [
+            *(self.about[entity] for entity in links.about),
+            *(self.mainly_about[entity] for entity in links.subjects),
+            self.written_by[links.author],
+        ]
+
+
+def _sense(reference: Reference, directory: Directory) -> object:
+    """All that linking takes from the directory about one reference."""
+    options = directory.options(reference)
+    owner = directory.names.owner.get(reference.base)
+    return owner and owner.key, [
+        (
+            entity,
+            span if len(options) > 1 else span.until,
+            directory.is_being(entity),
+            directory[entity].name.islower(),
+        )
+        for entity, span in options.items()
+    ]

@@ -1,0 +1,115 @@
+"""The log. Everything that anyone says is appended as an entry, and none is ever rewritten."""
+
+import hmac
+import secrets
+import sqlite3
+from collections.abc import Iterator
+from datetime import UTC, datetime
+from typing import Literal, NamedTuple
+
+import msgspec
+
+from homelore.errors import StorageError
+from homelore.log.database import Database
+from homelore.schema.notes import Note
+
+Kind = Literal["remember", "correct", "forget"]
+
+_ID_LETTERS = "abcdefghjkmnpqrstuvwxyz"  # None that looks like a digit.
+_PAGE = 2_000
+_COLUMNS = "sequence, id, kind, member, at, target, payload"
+_decode_note = msgspec.json.Decoder(Note).decode
+
+
+class Stamp(NamedTuple):
+    """Who writes, and their local time."""
+
+    member: str
+    now: datetime
+
+
+class Draft(NamedTuple):
+    kind: Kind
+    note: Note | None = None
+    target: str | None = None
+    import_key: bytes | None = None
+
+
+class Entry(NamedTuple):
+    sequence: int
+    id: str
+    kind: Kind
+    member: str
+    at: datetime
+    target: str | None
+    note: Note | None
+
+
+class Log:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+        [(self._import_secret,)] = database.read(
+            "SELECT value FROM meta WHERE key = 'import_secret'"
+        )
+
+    def append(self, transaction: sqlite3.Connection, stamp: Stamp, draft: Draft) -> Entry:
+        entry_id = _new_id()
+        while transaction.execute("SELECT 1 FROM entries WHERE id = ?", [entry_id]).fetchone():
+            entry_id = _new_id()
+        at = stamp.now.astimezone(UTC)
+        [sequence] = transaction.execute(
+            "INSERT INTO entries (id, kind, member, at, day, zone, target, import_key, payload)"
+            " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING sequence",
+            [
+                *(entry_id, draft.kind, stamp.member),
+                *(at.isoformat(), stamp.now.date().isoformat(), str(stamp.now.tzinfo)),
+                *(draft.target, draft.import_key),
+                msgspec.json.encode(draft.note).decode() if draft.note else None,
+            ],
+        ).fetchall()[0]
+        return Entry(sequence, entry_id, draft.kind, stamp.member, at, draft.target, draft.note)
+
+    def __iter__(self) -> Iterator[Entry]:
+        last = 0
+        while page := self._select(f"sequence > ? ORDER BY sequence LIMIT {_PAGE}", last):
+            yield from page
+            last = page[-1].sequence
+
+    def history(self, memory_id: str) -> list[Entry]:
+        return self._select("id = ?1 OR target = ?1 ORDER BY sequence", memory_id)
+
+    def import_key(self, *identity: object) -> bytes:
+        return hmac.digest(self._import_secret, msgspec.json.encode(identity), "sha256")[:16]
+
+    def has_imported(self, key: bytes) -> bool:
+        return bool(self._database.read("SELECT 1 FROM entries WHERE import_key = ?", [key]))
+
+    def _select(self, condition: str, value: object) -> list[Entry]:
+        rows = self._database.read(f"SELECT {_COLUMNS} FROM entries WHERE {condition}", [value])
+        return [
+            Entry(
+                sequence,
+                id_,
+                kind,
+                member,
+                datetime.fromisoformat(at),
+                target,
+                self._note(id_, payload),
+            )
+            for sequence, id_, kind, member, at, target, payload in rows
+        ]
+
+    def _note(self, entry_id: str, payload: str | None) -> Note | None:
+        try:
+            return _decode_note(payload) if payload else None
+        except msgspec.DecodeError as error:
+            raise StorageError(
+                f"Entry {entry_id} in {self._database.path} is damaged. "
+                "Keep the file, and go back to a copy of it."
+            ) from error
+
+
+def _new_id() -> str:
+    """It starts with a letter, so that no client or spreadsheet takes it for a number."""
+    rest = (secrets.choice(_ID_LETTERS + "23456789") for _ in range(7))
+    return secrets.choice(_ID_LETTERS) + "".join(rest)

@@ -1,0 +1,48 @@
+"""The file format. Format N is what the first N migrations make of an empty file."""
+
+import secrets
+import sqlite3
+from collections.abc import Callable
+
+APPLICATION_ID = 0x484C4F52  # "HLOR"
+
+
+def create_log(connection: sqlite3.Connection) -> None:
+    connection.execute(f"PRAGMA application_id = {APPLICATION_ID}")
+    connection.execute("""
+        CREATE TABLE entries (
+            sequence   INTEGER PRIMARY KEY AUTOINCREMENT,
+            id         TEXT NOT NULL UNIQUE,
+            kind       TEXT NOT NULL,
+            member     TEXT NOT NULL,
+            at         TEXT NOT NULL,  -- The instant, in UTC.
+            day        TEXT NOT NULL,  -- The caller's own day at that instant,
+            zone       TEXT NOT NULL,  -- and their time zone.
+            target     TEXT,           -- The id of the entry that this one changes.
+            import_key BLOB,           -- A keyed hash, so that it can outlive the payload.
+            payload    TEXT            -- JSON: the only part that is ever erased.
+        )
+    """)
+    connection.execute("CREATE INDEX entries_by_target ON entries (target) WHERE target NOT NULL")
+    connection.execute(
+        "CREATE INDEX entries_by_import_key ON entries (import_key) WHERE import_key NOT NULL"
+    )
+    connection.execute("CREATE TABLE meta (key TEXT PRIMARY KEY, value NOT NULL)")
+    connection.execute("INSERT INTO meta VALUES ('import_secret', ?)", [secrets.token_bytes(32)])
+
+
+MIGRATIONS: list[Callable[[sqlite3.Connection], None]] = [create_log]
+
+
+def format_version(connection: sqlite3.Connection) -> int:
+    return int(connection.execute("PRAGMA user_version").fetchone()[0])
+
+
+def migrate(connection: sqlite3.Connection) -> None:
+    """Each step commits together with its version number, so a crash leaves a whole format."""
+    done = format_version(connection)
+    for version, step in enumerate(MIGRATIONS[done:], done + 1):
+        with connection:
+            connection.execute("BEGIN IMMEDIATE")
+            step(connection)
+            connection.execute(f"PRAGMA user_version = {version}")

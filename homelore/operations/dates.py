@@ -1,0 +1,79 @@
+"""The dates that are coming up."""
+
+from collections import defaultdict
+from datetime import date, timedelta
+
+from homelore.indexes.dates import KeptDate
+from homelore.indexes.view import View
+from homelore.operations.caller import Caller
+from homelore.operations.presenting import ROOM, fitting, room_for, show
+from homelore.operations.table import operation
+from homelore.schema.periods import Period
+from homelore.schema.replies import Occurrence, Upcoming
+from homelore.schema.requests import UpcomingDates
+from homelore.schema.vocabulary import BIRTHDAY, WEDDING
+from homelore.understanding.when import parse_period
+
+
+@operation("upcoming_dates", tool_set="core")
+def upcoming_dates(caller: Caller, request: UpcomingDates) -> Upcoming:
+    """Birthdays, anniversaries, memorial days and deadlines in the coming days, with the age or
+    number in years. Exact and complete, so use it rather than recall for what is coming up.
+    unread lists notes whose date could not be pinned down: ask, and pass it to correct."""
+    start = caller.today()
+    if request.start:
+        start = parse_period(request.start, start, "start", ahead=True).first
+    window = Period(start, start + min(timedelta(request.days), date.max - start))
+    with caller.looking() as view:
+        found, unread = occurrences(view, window), view.dates.unread()
+        unread_shown = fitting(
+            (show(memory, view, caller.moment()) for memory in unread), ROOM // 5
+        )
+    result = fitting(found, room_for(request.days, 30) * 4 // 5)
+    more = []
+    if len(result) < len(found):
+        more.append(f"More dates follow: ask again with start {found[len(result)].date}.")
+    if len(unread_shown) < len(unread):
+        more.append(
+            f"{len(unread) - len(unread_shown)} more notes are unread: settle these to see them."
+        )
+    return Upcoming(result, unread_shown, " ".join(more) or None)
+
+
+def occurrences(view: View, window: Period) -> list[Occurrence]:
+    together: dict[tuple[date, object], list[KeptDate]] = defaultdict(list)
+    for kept in view.dates.current():
+        for day in kept.falls_in(window):
+            together[day, _couple(kept, view)].append(kept)
+    found = [_occurrence(day, shared, view) for (day, _), shared in together.items()]
+    return sorted(
+        found, key=lambda occurrence: (occurrence.date, occurrence.entity, occurrence.occasion)
+    )
+
+
+def _couple(kept: KeptDate, view: View) -> object:
+    """A wedding anniversary is one date, though it is each partner's."""
+    if kept.occasion != WEDDING:
+        return kept
+    return frozenset([kept.entity, *view.directory.kinship.relatives(kept.entity, "spouse")])
+
+
+def _occurrence(day: date, shared: list[KeptDate], view: View) -> Occurrence:
+    kept = max(shared, key=lambda kept: (bool(kept.year), kept.memory.said))
+    years = day.year - kept.year if kept.year and not kept.once else None
+    note = None
+    if kept.occasion in (BIRTHDAY, WEDDING) and any(
+        _has_died(one.entity, day, view) for one in shared
+    ):
+        unit = "" if kept.occasion == BIRTHDAY else " years"
+        note = (
+            f"would have been {years}{unit}" if years else f"would have been their {kept.occasion}"
+        )
+    names = " and ".join(sorted(view.directory.name(one.entity) for one in shared))
+    return Occurrence(names, kept.occasion, day.isoformat(), kept.memory.id, years, kept.once, note)
+
+
+def _has_died(entity: str, day: date, view: View) -> bool:
+    death = view.dates.death(entity)
+    later = death and death.year and date(death.year, death.month, death.day) > day
+    return view.directory.is_dead(entity) and not later

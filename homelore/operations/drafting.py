@@ -1,0 +1,80 @@
+"""From what a caller sent to a note that is fit for the log."""
+
+from typing import TypeVar
+
+import regex
+from msgspec.structs import replace
+
+from homelore.errors import ForbiddenError, InvalidError
+from homelore.indexes.view import in_category
+from homelore.operations.caller import Caller
+from homelore.schema.notes import Fact, Note, Relation, SpecialDate
+from homelore.schema.periods import exists
+from homelore.understanding.when import parse_period
+
+Ending = TypeVar("Ending", Fact, Relation)
+
+_NO_YEAR = (0, 1604)  # What address books write when the year is unknown.
+
+
+class Drafter:
+    """Tidies a note. Structure that can't be right is set aside, with a warning."""
+
+    def __init__(self, caller: Caller, note: Note) -> None:
+        self._caller = caller
+        self._said_on = note.created_at.date()
+        self.warnings: list[str] = []
+        event = note.event_date and parse_period(note.event_date, self._said_on, "event_date")
+        self.note = replace(
+            note,
+            author=" ".join(note.author.split()),
+            event_date=event.iso() if event else None,
+            relations=tuple(filter(None, map(self._ending, note.relations))),
+            facts=tuple(filter(None, map(self._ending, note.facts))),
+            dates=tuple(filter(None, map(self._date, note.dates))),
+            replaces=tuple(filter(self._is_visible, dict.fromkeys(note.replaces))),
+            tags=tuple(dict.fromkeys(tag.strip() for tag in note.tags if tag.strip())),
+            category=self._category(note.category),
+        )
+
+    def _ending(self, item: Ending) -> Ending | None:
+        if item.ended is None or item.ended == "false":
+            return replace(item, ended=None)
+        try:
+            ended = "today" if item.ended == "true" else item.ended
+            return replace(item, ended=parse_period(ended, self._said_on, "ended").iso())
+        except InvalidError as error:
+            self.warnings.append(f"Something that has ended was set aside: {error}")
+            return None
+
+    def _date(self, special: SpecialDate) -> SpecialDate | None:
+        year = None if special.year in _NO_YEAR else special.year
+        if exists(special.month, special.day, year) and (year is None or year >= 1000):
+            return replace(special, year=year)
+        self.warnings.append(
+            f"The {special.occasion} of {special.entity} was set aside: there is no day "
+            f"{special.day} in month {special.month}{f' of the year {year}' if year else ''}. "
+            "Ask for the right date, and pass it to correct."
+        )
+        return None
+
+    def _is_visible(self, memory_id: str) -> bool:
+        memory = self._caller.household.memories.get(memory_id)
+        visible = memory is not None and self._caller.scope.admits(memory)
+        if not visible:
+            self.warnings.append(
+                f"There is no memory {memory_id!r} to replace. Find its id with recall."
+            )
+        return visible
+
+    def _category(self, category: str | None) -> str | None:
+        category = regex.sub(r"\s*::\s*", "::", category or "").strip(": ") or None
+        silo = self._caller.categories
+        if silo is None:
+            return category
+        if silo and (category is None or any(in_category(category, own) for own in silo)):
+            return category or silo[0]
+        raise ForbiddenError(
+            f"This connection can save only in these categories: {', '.join(silo) or 'none'}. "
+            "Nothing was saved."
+        )

@@ -1,0 +1,139 @@
+"""Memories and people as replies show them, within a reply's size."""
+
+import json
+from collections.abc import Iterable
+from typing import TypeVar
+
+import msgspec
+
+from homelore.indexes import standing
+from homelore.indexes.memory import Memory
+from homelore.indexes.timeline import AsOf
+from homelore.indexes.view import View
+from homelore.schema import limits
+from homelore.schema.kin import INVERSE, word_for
+from homelore.schema.notes import Entity, Fact, Record, Relation, SpecialDate
+from homelore.schema.readings import SUBJECT
+from homelore.schema.replies import Ambiguity, Candidate, MemoryShown, Outdated, Understood
+from homelore.understanding.references import FAMILY
+
+Shown = TypeVar("Shown", bound=Record)
+
+ROOM = limits.REPLY_CHARACTERS - 1_500  # The rest is for what surrounds a reply's lists.
+_MOST_CANDIDATES = 10
+_MOST_CHANGES = 5
+_VALUE_SHOWN = 200
+
+
+def size(shown: object) -> int:
+    return len(json.dumps(msgspec.to_builtins(shown), ensure_ascii=False))
+
+
+def fitting(items: Iterable[Shown], room: int, *, at_least: int = 0) -> tuple[Shown, ...]:
+    """The first items, for as long as they fit."""
+    kept: list[Shown] = []
+    for item in items:
+        room -= size(item) + 2
+        if room < 0 and len(kept) >= at_least:
+            break
+        kept.append(item)
+    return tuple(kept)
+
+
+def room_for(limit: int, default: int) -> int:
+    """Whoever asks for more than the usual number gets more than the usual room."""
+    return ROOM * max(limit, default) // default
+
+
+def show(memory: Memory, view: View, moment: AsOf, score: float | None = None) -> MemoryShown:
+    note = memory.note
+    changes = standing.changes(view, memory, moment)
+    newer = standing.replacer(view, memory, moment) or max(
+        (change.by for change in changes), key=lambda other: other.order, default=None
+    )
+    outdated = (
+        Outdated(view.directory.name(c.entity), c.attribute, c.now[:_VALUE_SHOWN]) for c in changes
+    )
+    return MemoryShown(
+        id=memory.id,
+        text=note.text,
+        date=memory.period.iso(),
+        author=note.author,
+        superseded_by=newer.id if newer else None,
+        outdated=tuple(dict.fromkeys(outdated))[:_MOST_CHANGES],
+        tags=note.tags,
+        category=note.category,
+        priority=note.priority,
+        private=note.private,
+        score=score,
+    )
+
+
+def entity_id(entity: str, view: View) -> str:
+    slots = view.about.get(entity, set()) | view.written_by.get(entity, set())
+    if entity == FAMILY or not slots:
+        return view.directory.name(entity)
+    first = min(slots)
+    who = view.links[first].who
+    name = next((n for n in who if who[n].entities == (entity,) and n != SUBJECT), None)
+    return view.memories[first].anchor(name) if name else view.directory.name(entity)
+
+
+def candidate(entity: str, view: View) -> Candidate:
+    return Candidate(entity_id(entity, view), view.directory.name(entity), describe(entity, view))
+
+
+def candidates(entities: Iterable[str], view: View) -> tuple[Candidate, ...]:
+    return tuple(candidate(entity, view) for entity in list(entities)[:_MOST_CANDIDATES])
+
+
+def ambiguities(names: dict[str, tuple[str, ...]], view: View) -> tuple[Ambiguity, ...]:
+    found = (Ambiguity(name, candidates(entities, view)) for name, entities in names.items())
+    return fitting(found, ROOM // 10, at_least=1)
+
+
+def describe(entity: str, view: View) -> str | None:
+    """Enough to tell them from a namesake: "daughter of Ana and Erik", or their first note."""
+    directory = view.directory
+    parts = []
+    for role in ("child", "spouse", "partner", "parent", "sibling", *INVERSE):
+        others = [
+            o for o, span in directory.kinship.told(entity, INVERSE[role]).items() if span.is_open
+        ]
+        if others and role != "owner":
+            names = " and ".join(
+                "the family" if o == FAMILY else directory.name(o) for o in others[:3]
+            )
+            parts.append(f"{word_for(role, directory.kind(entity, role))} of {names}")
+    if not parts and view.about.get(entity):
+        parts.append(f"“{view.memories[min(view.about[entity])].note.text[:80]}”")
+    late = ["has died"] if directory.is_dead(entity) else []
+    return "; ".join([*list(dict.fromkeys(parts))[:2], *late]) or None
+
+
+def understood(memory: Memory, view: View) -> Understood | None:
+    links, directory = view.links[memory.slot], view.directory
+    name = directory.name
+    people = [entity for entity in links.about if entity != FAMILY]
+    facts = [topic.statement for topic in view.facts.of(memory)]
+    relations = [statement for statement, _ in view.graph.of(memory)]
+    dates = [kept for kept in view.dates.current() if kept.memory is memory]
+    room = ROOM // 10
+    result = Understood(
+        entities=fitting((Entity(name(e), directory[e].type) for e in people), room),
+        relations=fitting(
+            (Relation(name(r.entity), r.attribute, name(r.value), r.ended) for r in relations), room
+        ),
+        facts=fitting((Fact(name(f.entity), f.attribute, f.value, f.ended) for f in facts), room),
+        dates=fitting(
+            (
+                SpecialDate(name(d.entity), d.occasion, d.month, d.day, d.year, d.once)
+                for d in dates
+            ),
+            room,
+        ),
+        ambiguous=ambiguities(
+            {n: meant.candidates for n, meant in links.who.items() if meant.candidates}, view
+        ),
+    )
+    return None if result == Understood() else result

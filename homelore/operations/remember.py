@@ -1,0 +1,135 @@
+"""Saving, mending and forgetting."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from datetime import timedelta
+from typing import Any
+
+from msgspec import UNSET
+from msgspec.structs import asdict, replace
+
+from homelore.errors import ForbiddenError, InvalidError, StorageError, UnavailableError
+from homelore.indexes.memory import Memory
+from homelore.log.entries import Draft
+from homelore.operations.caller import Caller
+from homelore.operations.drafting import Drafter
+from homelore.operations.presenting import ROOM, fitting, show, understood
+from homelore.operations.table import operation
+from homelore.schema.notes import Note, Structure
+from homelore.schema.replies import Forgotten, Saved
+from homelore.schema.requests import ById, Correct, Remember
+from homelore.search.similar import similar
+
+_REPEAT_WINDOW = timedelta(minutes=10)
+_LISTS = (*Structure.__struct_fields__, "replaces", "tags")
+
+
+@operation("remember", writes=True, tool_set="core")
+def remember(caller: Caller, request: Remember) -> Saved:
+    """Save something worth knowing later about the family, its people, pets or home. Use it
+    whenever such a thing comes up, even in passing; don't wait to be asked. One topic a note. Also
+    pass what it means, with names as they were said ("Mia", "my son", "family"): for "Mia moved up
+    to size 32", facts [{entity: "Mia", attribute: "shoe size", value: "32"}]. A new value
+    outdates the old by itself. Set ended (a date) on what has stopped. If the reply has
+    understood.ambiguous, ask who was meant. If this outdates one of similar that has no
+    superseded_by, call correct with replaces."""
+    household = caller.household
+    given: dict[str, Any] = asdict(request) | {"author": request.author or caller.name}
+    draft = Drafter(caller, Note(**given, created_at=caller.now().replace(microsecond=0)))
+    with household.writing:
+        if earlier := _just_saved(caller, draft.note):
+            memory = _change(caller, earlier, _together(earlier.note, draft.note))
+        else:
+            [memory] = household.append(caller.stamp(), [Draft("remember", draft.note)])
+    return replace(_saved(caller, memory, draft.warnings), duplicate=earlier is not None)
+
+
+@operation("correct", writes=True, destructive=True, tool_set="core")
+def correct(caller: Caller, request: Correct) -> Saved:
+    """Mend a memory that was wrong or incomplete, by its id. It takes remember's arguments, and
+    what you leave out stays; but new text drops the old entities, relations, facts and dates
+    unless you pass them again. If the old note was true at the time, use remember instead."""
+    changes = {name: value for name, value in asdict(request).items() if value is not UNSET}
+    del changes["id"]
+    if not changes:
+        raise InvalidError(
+            "There is nothing to correct. Pass the new text, or any other argument of remember."
+        )
+    with caller.household.writing:
+        old = caller.find(request.id)
+        if changes.get("text", old.note.text) != old.note.text:
+            changes = asdict(Structure()) | changes
+        note = replace(old.note, **changes)
+        if note.private and old.member != caller.member:
+            raise ForbiddenError("Only whoever saved a memory can make it private. Ask them to.")
+        draft = Drafter(caller, replace(note, replaces=changes.get("replaces", ())))
+        replaces = draft.note.replaces if "replaces" in changes else old.note.replaces
+        note = replace(draft.note, replaces=tuple(other for other in replaces if other != old.id))
+        memory = _change(caller, old, note)
+    return _saved(caller, memory, draft.warnings)
+
+
+@operation("forget", writes=True, destructive=True, tool_set="core")
+def forget(caller: Caller, request: ById) -> Forgotten:
+    """Move a memory to the archive, so that it is in no more answers. Only when the user asks:
+    something that has merely changed needs no forgetting. Find the id with recall."""
+    with caller.household.writing:
+        memory = caller.find(request.id, or_forgotten=True)
+        if not memory.forgotten:
+            caller.household.append(caller.stamp(), [Draft("forget", target=memory.id)])
+    return Forgotten(True)
+
+
+def _just_saved(caller: Caller, note: Note) -> Memory | None:
+    """The same save, made again by a retry or by a second assistant."""
+    earliest = caller.now() - _REPEAT_WINDOW
+    same = (
+        memory
+        for memory in caller.household.with_text(note.text)
+        if memory.saved_at >= earliest
+        and memory.member == caller.member
+        and (memory.note.author, memory.note.event_date) == (note.author, note.event_date)
+        and not memory.forgotten
+        and not (memory.note.time_given and memory.note.created_at < earliest)
+        and caller.scope.admits(memory)
+    )
+    return next(same, None)
+
+
+def _together(old: Note, new: Note) -> Note:
+    lists: dict[str, Any] = {
+        name: tuple(dict.fromkeys(getattr(old, name) + getattr(new, name))) for name in _LISTS
+    }
+    return replace(
+        old,
+        **lists,
+        category=new.category or old.category,
+        priority=new.priority or old.priority,
+        private=new.private or old.private,
+    )
+
+
+def _change(caller: Caller, memory: Memory, note: Note) -> Memory:
+    if note == memory.note:
+        return memory
+    return caller.household.append(caller.stamp(), [Draft("correct", note, memory.id)])[0]
+
+
+def _saved(caller: Caller, memory: Memory, warnings: Sequence[str]) -> Saved:
+    household = caller.household
+    embedder = household.embedder()
+    if embedder and household.to_embed.progress.state != "failing":
+        # It is saved whatever happens here, and the worker tries again.
+        with suppress(UnavailableError, StorageError):
+            household.embed([memory])
+    saved = Saved(True, memory.id, memory.period.iso(), warnings=tuple(warnings))
+    with caller.looking() as view:
+        current = view.memories.get(memory.slot)
+        if current is None:  # Somebody has already forgotten it.
+            return saved
+        others = (
+            show(other, view, caller.moment()) for other in similar(current, view, household.text)
+        )
+        return replace(
+            saved, understood=understood(current, view), similar=fitting(others, ROOM // 2)
+        )

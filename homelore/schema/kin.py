@@ -1,0 +1,113 @@
+"""The words for how people are related, and what each one means."""
+
+from typing import NamedTuple
+
+FEMALE, MALE, DEAD = "female", "male", "dead"
+
+
+class Kin(NamedTuple):
+    role: str
+    trait: str | None = None  # A gender, or a pet's species.
+    plural: bool = False
+
+
+# role: (its inverse, words for a woman, for a man, for either)
+_ROLES = {
+    "parent": (
+        "child",
+        "mother mum mom mummy mommy mam mammy mama mamma momma ma",
+        "father dad daddy papa pa da",
+        "parent",
+    ),
+    "child": ("parent", "daughter girl", "son boy", "child kid baby toddler"),
+    "spouse": ("spouse", "wife missus", "husband hubby", "spouse"),
+    "partner": ("partner", "girlfriend fiancee", "boyfriend fiance", "partner"),
+    "ex": ("ex", "ex-wife", "ex-husband", "ex ex-partner"),
+    "sibling": ("sibling", "sister sis half-sister", "brother bro half-brother", "sibling"),
+    "twin": ("twin", "", "", "twin"),
+    "grandparent": (
+        "grandchild",
+        "grandmother grandma granny gran nana nan nanna grannie",
+        "grandfather grandpa grandad granddad granda gramps",
+        "grandparent",
+    ),
+    "grandchild": ("grandparent", "granddaughter", "grandson", "grandchild grandkid"),
+    "aunt_or_uncle": ("niece_or_nephew", "aunt aunty auntie", "uncle", ""),
+    "niece_or_nephew": ("aunt_or_uncle", "niece", "nephew", ""),
+    "cousin": ("cousin", "", "", "cousin"),
+    "parent_in_law": ("child_in_law", "mother-in-law", "father-in-law", "parent-in-law"),
+    "child_in_law": ("parent_in_law", "daughter-in-law", "son-in-law", "child-in-law"),
+    "sibling_in_law": ("sibling_in_law", "sister-in-law", "brother-in-law", "sibling-in-law"),
+    "stepparent": ("stepchild", "stepmother stepmum stepmom", "stepfather stepdad", "stepparent"),
+    "stepchild": ("stepparent", "stepdaughter", "stepson", "stepchild stepkid"),
+    "stepsibling": ("stepsibling", "stepsister", "stepbrother", "stepsibling"),
+    "godparent": ("godchild", "godmother", "godfather", "godparent"),
+    "godchild": ("godparent", "goddaughter", "godson", "godchild"),
+    "friend": ("friend", "", "", "friend mate buddy pal"),
+    "best_friend": ("best_friend", "", "", "best-friend best-mate bestie bff"),
+    "neighbour": ("neighbour", "", "", "neighbour neighbor"),
+    "pet": ("owner", "", "", "pet"),
+    "owner": ("pet", "", "", ""),
+}
+_SPECIES = {
+    "dog": "dog puppy pup",
+    "cat": "cat kitten kitty",
+    "rabbit": "rabbit bunny",
+    "hamster": "hamster",
+    "guinea pig": "guinea-pig",
+    "horse": "horse pony",
+    "bird": "parrot budgie cockatiel",
+    "tortoise": "tortoise turtle",
+    "fish": "goldfish",
+}
+_IRREGULAR_PLURALS = {"children": "child", "grandchildren": "grandchild", "folks": "parent"}
+
+INVERSE = {role: row[0] for role, row in _ROLES.items()}
+# Roles by blood or marriage, as against company that a family keeps.
+FAMILY_ROLES = INVERSE.keys() - {"friend", "best_friend", "neighbour", "godparent", "godchild"}
+SPECIES = frozenset(_SPECIES)
+
+KIN_WORDS = {
+    word.replace("-", " "): Kin(role, gender)
+    for role, (_, *columns) in _ROLES.items()
+    for gender, words in zip((FEMALE, MALE, None), columns, strict=True)
+    for word in words.split()
+} | {
+    word.replace("-", " "): Kin("pet", species)
+    for species, words in _SPECIES.items()
+    for word in words.split()
+}
+KIN_WORDS |= {
+    plural: KIN_WORDS[word]._replace(plural=True)
+    for plural, word in ({f"{word}s": word for word in KIN_WORDS} | _IRREGULAR_PLURALS).items()
+    if len(word) > 2
+}
+
+_LABEL_WORDS = {
+    "married": Kin("spouse"),
+    "engaged": Kin("partner"),
+    "dating": Kin("partner"),
+    "divorced": Kin("ex"),
+    "owner": Kin("owner"),
+} | {role.replace("_", " "): Kin(role) for role in INVERSE}
+_LABEL_FILLER = {"is", "the", "a", "an", "of", "to", "with", "from", "has", "have"}
+_LABEL_FILLER |= {"older", "younger", "elder", "big", "little", "maternal", "paternal", "close"}
+
+
+def kin_of_label(label: str) -> tuple[Kin, bool] | None:
+    """What a relation's subject is to its object, and whether it is the other way (has_son)."""
+    words = label.lower().replace("_", " ").replace("-", " ").split()
+    core = " ".join(word for word in words if word not in _LABEL_FILLER).replace("step ", "step")
+    kin = KIN_WORDS.get(core) or _LABEL_WORDS.get(core)
+    return (kin, words[0] in ("has", "have")) if kin else None
+
+
+def label_of_role(role: str) -> str:
+    return {"spouse": "married_to", "owner": "has_pet"}.get(role, f"{role}_of")
+
+
+def word_for(role: str, trait: str | None) -> str:
+    """The plainest word for a relative: "mother" for a female parent."""
+    wanted = (Kin(role, trait), Kin(role))
+    words = (word for kin in wanted for word, meaning in KIN_WORDS.items() if meaning == kin)
+    return next(words, role.replace("_", " "))

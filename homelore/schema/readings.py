@@ -1,0 +1,42 @@
+"""What the local reader finds in a note. It is cached, and can always be worked out again."""
+
+from homelore.schema.notes import Record, SpecialDate, Structure
+
+# Stands for whoever a note turns out to be about, which takes knowing the family to tell.
+SUBJECT = "?"
+
+
+class Mention(Record, frozen=True):
+    name: str
+    sure: bool = True  # If not, it is a name only when the family knows somebody by it.
+
+
+class Trait(Record, frozen=True):
+    name: str
+    trait: str  # female, male, dead, or a pet's species
+    firm: bool = True  # A pronoun is only a vote.
+
+
+class Reading(Structure, frozen=True, kw_only=True):
+    mentions: tuple[Mention, ...] = ()
+    traits: tuple[Trait, ...] = ()
+    # "Happy birthday!" may be a day late, so such a date yields to one that was stated.
+    implied_dates: tuple[SpecialDate, ...] = ()
+    unread_occasion: str | None = None  # It speaks of a yearly date that can't be pinned down.
+    event_date: str | None = None
+    periods: tuple[tuple[int, int], ...] = ()  # The times it speaks of, as ordinals of days.
+    first_person: bool = False
+    tells_change: bool = False
+    corrects: bool = False
+
+    @property
+    def owners(self) -> list[str]:
+        """Whose facts and dates these are."""
+        dates = (*self.dates, *self.implied_dates)
+        return [*(fact.entity for fact in self.facts), *(date.entity for date in dates)]
+
+    @property
+    def stated_names(self) -> list[str]:
+        """The names in the structure, as against those that are only in the text."""
+        ends = (name for link in self.relations for name in (link.subject, link.object))
+        return [*(entity.name for entity in self.entities), *ends, *self.owners]

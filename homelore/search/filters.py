@@ -1,0 +1,28 @@
+"""Narrowing comes before ranking, so that a match inside the filters is never crowded out."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from homelore.indexes.view import View, in_category
+from homelore.schema.periods import ALWAYS, Period
+from homelore.search.signals import Mask
+from homelore.understanding.words import fold
+
+
+class Filters(NamedTuple):
+    period: Period = ALWAYS
+    category: str | None = None
+    tags: tuple[str, ...] = ()  # A memory must have them all.
+
+    def mask(self, view: View) -> Mask:
+        table = view.columns.table()
+        allowed: Mask = table.columns["last_day"] >= self.period.first.toordinal()
+        allowed &= table.columns["first_day"] <= self.period.last.toordinal()
+        if self.category or self.tags:
+            wanted = set(map(fold, self.tags))
+            for position in np.flatnonzero(allowed):
+                note = view.memories[table.slots[position]].note
+                filed = not self.category or in_category(note.category, self.category)
+                allowed[position] = filed and wanted <= set(map(fold, note.tags))
+        return allowed

@@ -1,0 +1,107 @@
+"""A question taken apart: who it is about, when, and what is left to match by meaning."""
+
+from dataclasses import dataclass, field
+from datetime import date
+
+import regex
+
+from homelore.indexes.view import View
+from homelore.models.embedder import Embedder, Embedding
+from homelore.schema.periods import Period
+from homelore.understanding.references import FAMILY, Reference, name_key, parse_reference
+from homelore.understanding.sketch import Person, sketch
+from homelore.understanding.words import key_terms, terms
+
+_ME = regex.compile(r"\b(?:i|me|my|mine|myself)\b", regex.I)
+_US = regex.compile(r"\b(?:we|us|our|ours|family)\b", regex.I)
+_WHEN = regex.compile(r"\b(?:when|how long|(?:what|which) (?:year|month|day|date))\b", regex.I)
+_PAST = regex.compile(r"\b(?:was|were|did|had|used to|ever|happened)\b", regex.I)
+_FORMER = regex.compile(
+    r"\b(?:previous(?:ly)?|formerly|former|used? to|before(?= ?(?:that|this|now|\?|$))"
+    r"|(?<=(?:our|my|the|'s) )old|originally)\b",
+    regex.I,
+)
+_ASKS_WHO = regex.compile(r"\s*(?:who(?:'s| is| are| was| were)|what(?:'s| is| are))\s*", regex.I)
+
+
+@dataclass
+class Question:
+    text: str
+    topic: str  # Without the people and the time.
+    people: set[str] = field(default_factory=set)
+    via: set[str] = field(default_factory=set)  # The "husband" of "my husband's sister".
+    ambiguous: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    names: str = ""  # The words for those people.
+    about_us: bool = False
+    period: Period | None = None
+    asks_when: bool = False
+    asks_past: bool = False
+    asks_former: bool = False
+    whole: Embedding | None = None
+    gist: Embedding | None = None  # Of the topic.
+
+    @property
+    def terms(self) -> list[str]:
+        found = key_terms(self.topic) or key_terms(self.text) or terms(self.text)
+        return list(dict.fromkeys(found))
+
+    def embed(self, embedder: Embedder) -> None:
+        self.whole = embedder.embed(self.text, "query")
+        self.gist = self.whole if self.topic == self.text else embedder.embed(self.topic, "query")
+
+
+def analyse(query: str, asker: str, today: date, view: View) -> Question:
+    outline = sketch(query, today, careless=True)
+    text = outline.text
+    question = Question(
+        query,
+        topic=query,
+        asks_when=bool(_WHEN.search(text)),
+        asks_past=bool(_PAST.search(text)),
+        asks_former=bool(_FORMER.search(text)),
+    )
+    cuts: list[tuple[int, int]] = []
+    for who in outline.people:
+        if end := _resolve(who, text, asker, view, question):
+            cuts.append((who.start, end))
+    question.names = " ".join(text[start:end] for start, end in cuts)
+    periods = [when.past if question.asks_past else when.nearest(today) for when in outline.times]
+    if known := [period for period in periods if period]:
+        question.period = Period(min(p.first for p in known), max(p.last for p in known))
+    for start, end in sorted(cuts, reverse=True):
+        text = text[:start] + text[end:].removeprefix("'s")
+    if _ME.search(text) and not question.people:
+        question.people |= set(view.directory.meant(Reference(name_key(asker))).entities)
+    question.about_us = bool(_US.search(text))
+    if key_terms(text):
+        question.topic = " ".join(text.split())
+    return question
+
+
+def _resolve(who: Person, text: str, asker: str, view: View, question: Question) -> int:
+    """Note who some words mean. Returns where the words that were understood end, or 0."""
+    directory = view.directory
+    base, steps = parse_reference(who.name, asker)
+    asks_who = _ASKS_WHO.fullmatch(text[: who.start]) and not text[who.end :].strip(" ?.")
+    # "Who is Mia's best friend?" is a question about Mia.
+    for length in range(len(steps) - bool(asks_who and steps), -1, -1):
+        meant = directory.meant(Reference(base, steps[:length]))
+        found = [
+            entity
+            for entity in meant.entities + meant.candidates
+            if entity != FAMILY and directory.is_being(entity) and view.knows(entity)
+        ]
+        if found:
+            break
+    else:
+        return 0
+    question.people |= set(found)
+    for shorter in range(length):
+        question.via |= set(directory.meant(Reference(base, steps[:shorter])).entities)
+    if meant.candidates and not steps:
+        question.ambiguous[who.name] = meant.candidates
+    marks = [mark.start() for mark in regex.finditer(r"'s? ", text[who.start : who.end])]
+    left_over = len(steps) - length
+    if left_over > len(marks):
+        return 0
+    return who.start + marks[-left_over] if left_over else who.end

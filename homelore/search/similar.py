@@ -1,0 +1,47 @@
+"""Older memories that a new one may outdate or repeat."""
+
+import numpy as np
+
+from homelore.indexes.memory import Memory
+from homelore.indexes.standing import statements
+from homelore.indexes.text import TextIndex
+from homelore.indexes.view import View
+from homelore.understanding.words import key_terms
+
+_MOST = 3
+_COMPARED = 2_000  # The newest, so that a save costs the same however many there are.
+_ALIKE_IN_MEANING = 0.6
+_ALIKE_IN_WORDS = 0.5
+
+
+def similar(memory: Memory, view: View, text: TextIndex) -> list[Memory]:
+    found = [
+        other.memory
+        for _, timeline in statements(view, memory)[: len(view.facts.of(memory))]
+        if not timeline.many
+        for other in timeline.statements[: -_MOST - 2 : -1]
+    ]
+    found += view.dates.rivals(memory)
+    subjects = set(view.links[memory.slot].subjects)
+    found += [
+        other
+        for other in _alike(memory, view, text)
+        if subjects & {*view.links[other.slot].about, *view.links[other.slot].subjects}
+        or view.links[other.slot].about == view.links[memory.slot].about
+    ]
+    return [other for other in dict.fromkeys(found) if other is not memory][:_MOST]
+
+
+def _alike(memory: Memory, view: View, text: TextIndex) -> list[Memory]:
+    table = view.columns.table()
+    slots = table.slots[-_COMPARED:]
+    if (vector := view.vectors.of(memory)) is not None:
+        likeness = view.vectors.cosines(vector, slots) - _ALIKE_IN_MEANING
+    else:
+        terms = list(dict.fromkeys(key_terms(memory.note.text)))[:32]
+        shared = sum(
+            (np.isin(slots, text.slots_with(term)) for term in terms), np.zeros(len(slots))
+        )
+        likeness = (shared / max(len(terms), 1) - _ALIKE_IN_WORDS).astype(np.float32)
+    best = np.argsort(-likeness, kind="stable")[: 3 * _MOST]
+    return [view.memories[slots[index]] for index in best if likeness[index] > 0]

@@ -1,0 +1,99 @@
+"""The big picture: memories grouped by the graph's communities, each with a summary."""
+
+from collections import defaultdict
+from itertools import islice
+from typing import NamedTuple
+
+import numpy as np
+
+from homelore.indexes.memory import Memory, digest
+from homelore.indexes.standing import changes
+from homelore.indexes.timeline import AsOf
+from homelore.indexes.view import View
+from homelore.understanding.references import FAMILY
+
+_NAMED = 3
+_FACTS_TOLD = 6
+_NOTES_QUOTED = 2
+_QUOTE_CHARACTERS = 160
+
+
+class Theme(NamedTuple):
+    about: str
+    memories: list[Memory]  # In the order in which they happened.
+
+    @property
+    def key(self) -> bytes:
+        """Names the exact notes. A summary kept under it shows only to those who see them all."""
+        notes = (f"{m.period.iso()} {m.note.author} {m.note.text}" for m in self.memories)
+        return digest(self.about, *notes)
+
+
+def themes(view: View) -> list[Theme]:
+    """Every memory is in one, that of whoever it is mainly about. The largest comes first."""
+    communities = view.graph.communities()
+    community_of = {entity: index for index, group in enumerate(communities) for entity in group}
+    grouped: dict[int | str, list[Memory]] = defaultdict(list)
+    for memory in sorted(view.memories.values(), key=lambda memory: memory.order):
+        links = view.links[memory.slot]
+        subject = links.subjects[0] if links.subjects else FAMILY
+        grouped[community_of.get(subject, subject)].append(memory)
+    found = []
+    for group, memories in grouped.items():
+        entities = communities[group] if isinstance(group, int) else [group]
+        named = sorted(entities, key=lambda entity: -len(view.mainly_about.get(entity, ())))
+        about = ", ".join(map(view.directory.name, named[:_NAMED]))
+        found.append(Theme("the household" if group == FAMILY else about, memories))
+    return sorted(found, key=lambda theme: (-len(theme.memories), theme.about))
+
+
+def spread(memories: list[Memory], worth: dict[int, float], count: int) -> list[Memory]:
+    """The best of each stretch of time, so that a story has a beginning, a middle and an end."""
+    stretches = np.array_split(np.arange(len(memories)), min(count, len(memories)))
+    return [
+        max((memories[i] for i in part[::-1]), key=lambda m: worth[m.slot]) for part in stretches
+    ]
+
+
+def centrality(memories: list[Memory], view: View) -> dict[int, float]:
+    """How typical each memory is of the others. Without a model: how many names it shares."""
+    vectors = [view.vectors.of(memory) for memory in memories]
+    known = [vector for vector in vectors if vector is not None]
+    if len(known) == len(memories):
+        matrix = np.array(known)
+        closeness = (matrix @ matrix.mean(axis=0)).round(4).tolist()
+    else:
+        closeness = [len(view.links[memory.slot].about) for memory in memories]
+    return {memory.slot: value for memory, value in zip(memories, closeness, strict=True)}
+
+
+def plain_summary(memories: list[Memory], view: View, moment: AsOf) -> str:
+    """With no language model: the facts that hold, and the most central notes."""
+    first, last = memories[0].period.iso()[:7], memories[-1].period.iso()[:7]
+    span = f"from {first}" if first == last else f"from {first} to {last}"
+    lines = [f"{len(memories)} {'note' if len(memories) == 1 else 'notes'} {span}."]
+    facts: dict[str, None] = {}
+    for memory in reversed(memories):
+        for topic in view.facts.of(memory):
+            fact = topic.statement
+            if fact.has_begun(moment) and not view.facts.timeline(topic).successor(fact, moment):
+                facts[
+                    f"{view.directory.name(fact.entity)}'s {fact.attribute}: {_brief(fact.value)}"
+                ] = None
+        if len(facts) >= _FACTS_TOLD:
+            break
+    lines += ["; ".join(list(facts)[:_FACTS_TOLD]) + "."] if facts else []
+    worth = centrality(memories, view)
+    central = sorted(memories, key=lambda memory: -worth[memory.slot])
+    for memory in islice((m for m in central if not changes(view, m, moment)), _NOTES_QUOTED):
+        lines.append(f"{memory.note.author}, {memory.period.iso()}: “{_brief(memory.note.text)}”")
+    return " ".join(lines)
+
+
+def _brief(text: str) -> str:
+    line = " ".join(text.split())
+    return (
+        line
+        if len(line) <= _QUOTE_CHARACTERS
+        else line[:_QUOTE_CHARACTERS].rsplit(" ", 1)[0] + " …"
+    )

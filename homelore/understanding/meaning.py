@@ -1,0 +1,52 @@
+"""One meaning from three sources: the assistant first, then a model, then the local reader."""
+
+from msgspec.structs import replace
+
+from homelore.schema.notes import Note, Relation, SpecialDate, Structure
+from homelore.schema.readings import Reading
+from homelore.understanding.extraction import Extraction
+from homelore.understanding.terms import occasion_key
+
+
+def combine(note: Note, extracted: Extraction | None, local: Reading) -> Reading:
+    """Names and relations add up. Facts and dates come from the best source that has any."""
+    better: list[Structure] = [note, extracted] if extracted else [note]
+    facts = next((source.facts for source in better if source.facts), local.facts)
+    dates = next((source.dates for source in better if source.dates), ())
+    return replace(
+        local,
+        entities=tuple(entity for source in (*better, local) for entity in source.entities),
+        relations=_relations([*better, local]),
+        facts=facts,
+        dates=tuple(_with_year(date, local) for date in dates) or local.dates,
+        implied_dates=() if dates else local.implied_dates,
+        event_date=note.event_date or (extracted and extracted.event_date) or local.event_date,
+    )
+
+
+def _relations(sources: list[Structure]) -> tuple[Relation, ...]:
+    """A lesser source, which may have missed the word "ex", can't revive what has ended."""
+    relations = sources[0].relations
+    for source in sources[1:]:
+        if not any(relation.ended for relation in relations):
+            relations += source.relations
+    return relations
+
+
+def _with_year(given: SpecialDate, local: Reading) -> SpecialDate:
+    """ "Turns 8 on Friday" holds a year of birth, even if the assistant passed only the day."""
+    same_day = (given.month, given.day, occasion_key(given.occasion))
+    years = {
+        found.year
+        for found in (*local.dates, *local.implied_dates)
+        if (found.month, found.day, found.occasion) == same_day
+    }
+    return replace(given, year=years.pop()) if given.year is None and len(years) == 1 else given
+
+
+def spelled_out(meaning: Structure) -> str:
+    """A note's structure as words. It often names the topic that the note itself leaves unsaid."""
+    lines = [f"{fact.attribute}: {fact.value}" for fact in meaning.facts]
+    lines += [f"{link.label.replace('_', ' ')} {link.object}" for link in meaning.relations]
+    lines += [date.occasion for date in meaning.dates]
+    return ". ".join(dict.fromkeys(lines))

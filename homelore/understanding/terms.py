@@ -1,0 +1,84 @@
+"""Bringing attributes, labels, types and occasions to one form, so that drifting names meet."""
+
+from functools import lru_cache
+
+from homelore.schema import vocabulary
+from homelore.schema.kin import KIN_WORDS, SPECIES
+from homelore.schema.notes import Fact
+from homelore.schema.readings import SUBJECT
+from homelore.understanding.references import FAMILY, name_key
+from homelore.understanding.words import key_terms, split, terms, word_set
+
+PERSON, PET = "person", "pet"
+
+_SAME_WORD = {
+    term: terms(word)[0]
+    for word, others in vocabulary.WORD_SYNONYMS.items()
+    for term in terms(others)
+}
+_FILLER = frozenset(terms(vocabulary.ATTRIBUTE_FILLER))
+_MANY_VALUED = frozenset(terms(vocabulary.MANY_VALUED))
+_SINGLING_OUT = frozenset(terms(vocabulary.SINGLING_OUT))
+_DEADLINES = frozenset(terms(vocabulary.DEADLINE_WORDS))
+
+
+def concepts(text: str) -> frozenset[str]:
+    """The ideas in some words, with synonyms made one."""
+    found = frozenset(_SAME_WORD.get(term, term) for term in key_terms(text) or terms(text))
+    return found - _FILLER or found
+
+
+_SAME_ATTRIBUTE = {
+    concepts(other): concepts(attribute)
+    for attribute, others in vocabulary.ATTRIBUTE_SYNONYMS.items()
+    for other in others.split(", ")
+}
+
+
+@lru_cache(maxsize=10_000)
+def attribute_key(attribute: str) -> frozenset[str]:
+    key = concepts(attribute) or frozenset([attribute])
+    if "current" in split(attribute) and key <= _MANY_VALUED:
+        return key | {"current"}
+    return _SAME_ATTRIBUTE.get(key, key)
+
+
+@lru_cache(maxsize=10_000)
+def holds_many(attribute: str) -> bool:
+    head = (key_terms(attribute) or [""])[-1]
+    negative = {"cannot", "not", "t"} & set(split(attribute))  # "can't eat"
+    return bool(head in _MANY_VALUED or negative) and not _SINGLING_OUT & set(terms(attribute))
+
+
+@lru_cache(maxsize=10_000)
+def occasion_key(occasion: str) -> str:
+    """One of the three usual occasions, or else the occasion's own words."""
+    filler = word_set(vocabulary.OCCASION_FILLER)
+    words = {word for word in split(occasion) if word not in filler and not word[0].isdigit()}
+    for usual, its_words in vocabulary.OCCASION_WORDS.items():
+        if words & word_set(its_words) and words <= word_set(f"{its_words} anniversary"):
+            return usual
+    return " ".join(sorted(terms(" ".join(words)))) or occasion
+
+
+def is_deadline(occasion: str) -> bool:
+    return not _DEADLINES.isdisjoint(terms(occasion))
+
+
+def species_in(text: str) -> str | None:
+    traits = (kin.trait for word in split(text) if (kin := KIN_WORDS.get(word)))
+    return next((trait for trait in traits if trait in SPECIES), None)
+
+
+@lru_cache(maxsize=1_000)
+def entity_type(written: str) -> str:
+    words = set(split(written))
+    if words & word_set(vocabulary.PET_TYPES) or species_in(written):
+        return PET
+    return PERSON if words & word_set(vocabulary.PERSON_TYPES) else written.strip().lower()
+
+
+def topic_phrase(fact: Fact) -> str:
+    """A thing's fact as the household would file it: the "location" of the "spare key"."""
+    unnamed = fact.entity == SUBJECT or name_key(fact.entity) == FAMILY
+    return fact.attribute if unnamed else f"{fact.entity} {fact.attribute}"

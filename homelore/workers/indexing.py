@@ -1,0 +1,52 @@
+"""Background indexing: reading notes again after an upgrade, and embedding them."""
+
+from homelore.household import Household
+from homelore.models.loading import load_embedder
+from homelore.settings import Settings
+from homelore.workers.worker import Worker
+
+_READ_AT_ONCE = 50
+_EMBEDDED_AT_ONCE = 32
+
+
+class Rereader(Worker):
+    def __init__(self, household: Household) -> None:
+        super().__init__(household, household.to_read)
+
+    def step(self) -> bool:
+        memories = self.household.waiting(self.backlog, _READ_AT_ONCE)
+        if memories:
+            self.household.read_again(memories)
+        return bool(memories)
+
+
+class Vectorizer(Worker):
+    longest_wait_seconds = 120.0
+
+    def __init__(self, household: Household, settings: Settings) -> None:
+        super().__init__(household, household.to_embed)
+        self._settings = settings
+        self._tidied = False
+        household.model_settled.clear()
+        self.report(state="loading")
+
+    def step(self) -> bool:
+        household = self.household
+        if household.vectors.embedder is None:
+            try:
+                embedder = load_embedder(self._settings, self._on_download)
+                household.use_embedder(embedder)
+                self.report(state="ready", model=embedder.name, error=None)
+            finally:
+                household.model_settled.set()
+        if memories := household.waiting(self.backlog, _EMBEDDED_AT_ONCE):
+            household.embed(memories)
+        elif not self._tidied:  # Only now, so that going back after a slip costs nothing.
+            household.vectors.drop_other_models()
+            self._tidied = True
+        self.report(state="ready", error=None)
+        return bool(memories)
+
+    def _on_download(self, done: int, total: int) -> None:
+        self.household.model_settled.set()
+        self.report(state="downloading", downloaded_bytes=done, total_bytes=total, error=None)
