@@ -1,4 +1,4 @@
-"""What `status` can tell from the database file alone, while no daemon has it open."""
+"""What can be told from the database file alone, without starting a daemon or changing a file."""
 
 import shutil
 import sqlite3
@@ -34,13 +34,27 @@ class Counts(NamedTuple):
 
 def count_at_rest(settings: Settings, member: str | None) -> Counts:
     """A member's id is the daemon's to work out, so their private memories go uncounted."""
-    database = database_path(settings)
+    with _reading(database_path(settings)) as connection:
+        return _count(connection, settings, by_owner=member is None) if connection else Counts()
+
+
+def holds_other_than(settings: Settings, texts: set[str]) -> bool:
+    """Whether anyone ever saved anything else here, even in private."""
+    saved = "SELECT json_extract(payload, '$.text') FROM entries WHERE kind = 'remember'"
+    with _reading(database_path(settings)) as connection:
+        return bool(connection and any(text not in texts for (text,) in connection.execute(saved)))
+
+
+@contextmanager
+def _reading(database: Path) -> Iterator[sqlite3.Connection | None]:
+    """None stands for a database that hasn't been made yet."""
     try:
         if not database.exists() or not database.stat().st_size:
-            return Counts()
+            yield None
+            return
         with _opened_untouched(database) as connection:
             _require_ours(database, connection)
-            return _count(connection, settings, by_owner=member is None)
+            yield connection
     except (sqlite3.Error, OSError) as error:
         raise StorageError(
             f"Could not read {database}: {error}. Check that it is a Homelore database."
@@ -55,7 +69,7 @@ def _opened_untouched(database: Path) -> Iterator[sqlite3.Connection]:
         with closing(sqlite3.connect(f"{database.as_uri()}?immutable=1", uri=True)) as connection:
             yield connection
         return
-    # After a crash the newest saves are in the WAL, which an immutable connection passes over.
+    # The newest saves are still in the WAL, which an immutable connection passes over.
     with TemporaryDirectory(prefix="homelore-status-") as scratch:
         for file in (database, wal):
             shutil.copyfile(file, Path(scratch, file.name))

@@ -12,6 +12,10 @@ from homelore.schema import limits
 
 LINE_CHARACTERS = limits.MESSAGE_BYTES
 _EXAMPLE = '{"text": "Mia took up the cello"}'
+_AN_ARRAY = (
+    "The file is one JSON array, so none of it was read. "
+    "Put each memory on a line of its own: jq -c '.[]' FILE | homelore import -"
+)
 _BLANK = " \t\n\N{NO-BREAK SPACE}\N{BYTE ORDER MARK}"  # Joined files have a mark at each seam.
 
 
@@ -26,6 +30,9 @@ def read(file: IO[bytes]) -> Iterator[Record | Problem]:
                     f"The line is longer than {LINE_CHARACTERS:,} characters. "
                     "Put each memory on a line of its own.",
                 )
+            elif number == 1 and line.strip(_BLANK) == "[":
+                yield Problem(number, _AN_ARRAY)  # Once, and not for each line of it.
+                return
             elif line.strip(_BLANK):
                 yield _parse(number, line.strip(_BLANK))
     finally:

@@ -4,6 +4,7 @@ import os
 
 import pytest
 
+from homelore.cli.commands.profile import show_profile
 from homelore.cli.commands.recall import show_recalled
 from homelore.cli.commands.status import show_status
 from homelore.cli.terminal import Terminal
@@ -83,3 +84,13 @@ def test_status_says_what_waits_and_why():
     show_status(Terminal(stream), status)
     for words in ("4 memories", "5 of 23 MB", "The key was refused.", "2 set aside"):
         assert words in stream.getvalue()
+
+
+def test_a_profile_names_the_other_side_of_each_relation():
+    stream = io.StringIO()
+    relations = [
+        {"subject": "Mia", "label": "child_of", "object": "Ana"},
+        {"subject": "Henrik", "label": "teacher_of", "object": "Mia"},
+    ]
+    show_profile(Terminal(stream), {"name": "Mia", "relations": relations})
+    assert "child of Ana teacher of Mia Henrik" in " ".join(stream.getvalue().split())

@@ -28,8 +28,8 @@ def test_the_demo_answers_from_its_own_file_and_doubles_nothing(real_model, lang
     assert tour.index("size 32") < tour.index("Outdated: Mia's shoe size is now 32")
     for part in ("peanuts", "Ingrid", "also called", "Leo: birthday (turns"):
         assert part in tour
-    asked = as_json("demo", "Where are the Christmas decorations?")
-    assert "blue crate" in asked["answers"][0]["answer"]["result"][0]["text"]
+    asked = as_json("demo", "When does Mia play the cello?")
+    assert "cello" in asked["answers"][0]["answer"]["result"][0]["text"]
     demo = as_json("status", "--db-path", asked["db_path"])
     assert (demo["memories"], demo["indexing"], demo["extractor"]["state"]) == (60, 0, "off")
     own = as_json("status")

@@ -70,6 +70,11 @@ def test_a_bad_line_is_named_with_its_cause(line, cause):
     assert cause in problem.message
 
 
+def test_a_json_array_is_refused_once_and_whole():
+    [problem] = read(b"[\n" + GOOD + b",\n" + GOOD + b"\n]")
+    assert "one JSON array" in problem.message
+
+
 def test_line_separators_inside_a_note_do_not_split_it():
     text = "one\u2028two\x85three"
     assert read(f'{{"text": "{text}"}}'.encode()) == [Record(1, {"text": text})]

@@ -16,6 +16,7 @@ from homelore.cli.commands.dates import show_occurrences
 from homelore.cli.commands.profile import show_names
 from homelore.cli.commands.recall import show_recalled
 from homelore.cli.daemon_calls import Calls
+from homelore.cli.resting import holds_other_than
 from homelore.cli.samples import DEMO_FAMILY, keyless_settings, load_notes, read_records
 from homelore.cli.terminal import DIM, Terminal
 from homelore.cli.views import relation_in_words
@@ -23,8 +24,6 @@ from homelore.cli.waiting import wait_for_indexing
 from homelore.client import is_running, stop_daemon
 from homelore.client.places import database_path
 from homelore.errors import UsageError
-from homelore.importers.records import Record
-from homelore.schema.limits import LIST_ITEMS
 from homelore.settings import Settings, load_settings
 
 if TYPE_CHECKING:
@@ -56,8 +55,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> int:
     settings = _demo_settings(options.db_path)
     notes = list(read_records(DEMO_FAMILY / "notes.jsonl"))
-    if options.db_path:
-        _refuse_other_memories(settings, notes)
+    if options.db_path and holds_other_than(settings, {note.fields["text"] for note in notes}):
+        raise UsageError(
+            f"{settings.db_path} holds other memories, so the demo was not added to it. "
+            "Leave out --db-path, or give it a new file."
+        )
     if _has_language_model(settings):
         stop_daemon(settings)  # Another command started it, with the user's own settings.
     question = " ".join(options.words)
@@ -87,23 +89,6 @@ def _demo_settings(db_path: str | None) -> Settings:
             "Give --db-path a new file."
         )
     return settings
-
-
-def _refuse_other_memories(settings: Settings, notes: list[Record]) -> None:
-    if not settings.db_path.exists():
-        return
-    texts = {note.fields["text"] for note in notes}
-    was_running = is_running(settings)
-    with Calls(settings) as daemon:
-        held = daemon.call("status", {})["memories"]
-        listed = daemon.call("list", {"limit": LIST_ITEMS})["result"]
-    if held > sum(memory["text"] in texts for memory in listed):
-        if not was_running:
-            stop_daemon(settings)
-        raise UsageError(
-            f"{settings.db_path} holds other memories, so the demo was not added to it. "
-            "Leave out --db-path, or give it a new file."
-        )
 
 
 def _has_language_model(settings: Settings) -> bool:
@@ -156,7 +141,7 @@ def _show_tour(out: Terminal, answers: list[tuple[Scene, Reply]], notes: int) ->
 def _show_next_steps(out: Terminal, db_path: Path, *, chosen: bool) -> None:
     in_demo = f" --db-path {shlex.quote(str(db_path))}"
     out.heading("Ask more")
-    out.command(f'homelore demo "Where are the Christmas decorations?"{in_demo if chosen else ""}')
+    out.command(f'homelore demo "When does Mia play the cello?"{in_demo if chosen else ""}')
     out.command(f"homelore profile Mia{in_demo}")
     out.heading("Start your own")
     out.command('homelore remember "The spare key is with the neighbours"')

@@ -57,7 +57,10 @@ def show_profile(out: Terminal, profile: Reply) -> None:
         others: dict[str, list[str]] = {}
         for relation in profile["relations"]:
             label = relation["label"].replace("_", " ")
-            others.setdefault(label, []).append(relation["object"] + ending(relation))
+            other = relation["object"]
+            if relation["subject"] != profile["name"]:  # A label with no inverse: "teacher of".
+                label, other = f"{label} {other}", relation["subject"]
+            others.setdefault(label, []).append(other + ending(relation))
         out.table([(label, ", ".join(names)) for label, names in others.items()])
     if "dates" in profile:
         out.heading("Dates")
