@@ -73,7 +73,15 @@ class Facts:
         braids = (braid for (of, _), braid in self._braid(owner).items() if of == entity)
         return [self._timeline(owner, braid) for braid in dict.fromkeys(braids)]
 
-    def comparisons(self, owner: str) -> Iterator[tuple[Strand, list[tuple[Strand, Topic, Topic]]]]:
+    def pairs(self) -> Iterator[tuple[Topic, Topic]]:
+        """Every two attributes that are weighed against each other, for fitting the weights."""
+        for owner in self._strands:
+            for _, rivals in self._comparisons(owner):
+                yield from ((older, newer) for _, older, newer in rivals)
+
+    def _comparisons(
+        self, owner: str
+    ) -> Iterator[tuple[Strand, list[tuple[Strand, Topic, Topic]]]]:
         """Each attribute as it first appears, beside the earlier ones that it may go on from."""
         strands = self._strands[owner]
         in_order = sorted(strands, key=lambda strand: (_order(strands[strand][0]), strand[0]))
@@ -95,7 +103,7 @@ class Facts:
         if owner not in self._braids:
             strands = self._strands[owner]
             braids = {strand: [strand] for strand in strands}
-            for strand, rivals in self.comparisons(owner):
+            for strand, rivals in self._comparisons(owner):
                 memory = strands[strand][0].statement.memory
                 # What one note states side by side are different things.
                 beside = {_strand(topic) for topic in self.of(memory)}

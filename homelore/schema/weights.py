@@ -1,11 +1,75 @@
-SAME_ATTRIBUTE = {"bias": -6.0, "attributes_alike": 9.0, "rival_kinds": -1.5, "other_aspect": -1.5}
-RELEVANCE = {
-    "meaning": 6.0,
-    "topic": 3.0,
-    "words": 2.0,
-    "word_meanings": 6.0,
-    "about": 1.5,
-    "date": 2.0,
-    "attribute": 2.0,
+"""Every fitted weight. `python -m benchmarks.fitting` writes this file."""
+
+# The log odds that two attributes are one: see indexes/drift.py.
+SAME_ATTRIBUTE = {
+    "attribute_fits_other_note": 4.16,
+    "attributes_alike": 5.04,
+    "bias": -7.73,
+    "names_old_value": 0.43,
+    "newer_is_narrower": -0.79,
+    "newer_is_vaguer": -0.99,
+    "notes_alike": 0.56,
+    "other_aspect": -0.46,
+    "other_owner": 0.0,
+    "other_shape": 0.14,
+    "other_thing": -1.29,
+    "rival_kinds": 0.72,
+    "same_shape": 1.71,
+    "shared_words": 1.52,
+    "tells_change": 1.11,
+    "values_alike": 5.94,
+    "words_in_other_note": 0.11,
 }
-CONFIDENCE = {"bias": -4.0, "word_meanings": 10.0}
+
+# How much each signal counts in a memory's rank: see search/signals.py.
+RELEVANCE = {
+    "about": 1.33,
+    "about_us": 0.11,
+    "attribute": 1.95,
+    "attribute_words": -0.82,
+    "best_of_talk": 1.03,
+    "coverage": -3.3,
+    "date": 3.6,
+    "date_mentioned": -0.19,
+    "date_said": 3.5,
+    "hop": -0.45,
+    "household": 0.62,
+    "mainly_about": 1.5,
+    "meaning": 3.86,
+    "name_words": -0.76,
+    "question_before": 1.74,
+    "talk_asks": -0.76,
+    "talk_by": 4.7,
+    "talk_length": 0.49,
+    "talk_opens": 1.03,
+    "talk_own": -2.16,
+    "talk_tells_time": 1.87,
+    "talk_word_meanings": 7.14,
+    "topic": 7.78,
+    "turn_after": 0.65,
+    "turn_before": 1.07,
+    "two_after": 0.82,
+    "two_before": 0.66,
+    "via": -0.89,
+    "weakest_word": -1.03,
+    "word_meanings": 9.55,
+    "words": 1.27,
+    "wrote": 0.79,
+}
+
+# The log odds that the best memory answers: see search/ranking.py.
+CONFIDENCE = {
+    "attribute": 2.15,
+    "attribute_words": 1.34,
+    "bias": -1.61,
+    "coverage": -1.57,
+    "date": 3.09,
+    "fits_another_better": -1.54,
+    "lead": 5.39,
+    "meaning": -2.33,
+    "names_someone": -0.17,
+    "topic": 1.94,
+    "weakest_word": 0.79,
+    "word_meanings": -1.67,
+    "wrong_person": -1.45,
+}

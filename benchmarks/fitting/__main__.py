@@ -1,0 +1,61 @@
+"""Fit every weight on labelled households and conversations, and write them to their module."""
+
+import argparse
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from benchmarks.fitting import cases
+from benchmarks.fitting.regression import fit_choices, fit_odds
+from benchmarks.fitting.samples import Sample, load
+from homelore.models.loading import load_embedder
+from homelore.schema import weights
+from homelore.settings import load_settings
+
+HEADER = '"""Every fitted weight. `python -m benchmarks.fitting` writes this file."""\n'
+MODELS = {
+    "SAME_ATTRIBUTE": "The log odds that two attributes are one: see indexes/drift.py.",
+    "RELEVANCE": "How much each signal counts in a memory's rank: see search/signals.py.",
+    "CONFIDENCE": "The log odds that the best memory answers: see search/ranking.py.",
+}
+
+
+def fit(samples: list[Sample]) -> None:
+    """Each model feeds the next, so they are replaced in place, in order."""
+    households = [sample for sample in samples if sample.kind != "talk"]
+    pairs = [case for sample in households for case in cases.same_attribute(sample)]
+    _replace(weights.SAME_ATTRIBUTE, fit_odds(pairs, ridge=0.3))
+    for sample in households:  # Gather their facts anew.
+        household = sample.caller.household
+        household.use_embedder(household.vectors.embedder)
+    for _ in range(2):  # The shortlists that are fitted on depend on the weights.
+        choices = [choice for sample in samples for choice in cases.relevance(sample)]
+        _replace(weights.RELEVANCE, fit_choices(choices, ridge=0.3))
+    answers = [case for sample in households for case in cases.confidence(sample)]
+    _replace(weights.CONFIDENCE, fit_odds(answers, ridge=0.3))
+
+
+def write() -> None:
+    tables = [f"# {why}\n{name} = {getattr(weights, name)!r}\n" for name, why in MODELS.items()]
+    Path(weights.__file__).write_text("\n".join([HEADER, *tables]))
+    subprocess.run([sys.executable, "-m", "ruff", "format", "-q", weights.__file__], check=True)
+
+
+def _replace(table: dict[str, float], fitted: dict[str, float]) -> None:
+    table.clear()
+    table.update(fitted)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folders", nargs="+", type=Path, help="households and conversations")
+    folders = parser.parse_args().folders
+    embedder = load_embedder(load_settings(), lambda done, total: None)
+    with tempfile.TemporaryDirectory() as scratch:
+        fit([sample for folder in folders for sample in load(folder, embedder, Path(scratch))])
+    write()
+
+
+if __name__ == "__main__":
+    main()
