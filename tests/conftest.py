@@ -7,6 +7,8 @@ from pathlib import Path
 import pytest
 
 from tests.support.daemons import stop_daemons_under
+from tests.support.fake_embedder import FakeEmbedder
+from tests.support.family import Family
 
 
 def _isolate(patch: pytest.MonkeyPatch, home: Path) -> None:
@@ -45,3 +47,10 @@ def real_model(home: Path, monkeypatch: pytest.MonkeyPatch, pytestconfig: pytest
     monkeypatch.delenv("HOMELORE_EMBEDDER_BACKEND")
     monkeypatch.setenv("HOMELORE_MODEL_DIR", str(folder))
     return folder
+
+
+@pytest.fixture
+def family(tmp_path: Path) -> Iterator[Family]:
+    family = Family(tmp_path / "family.db", FakeEmbedder())
+    yield family
+    family.household.close()

@@ -16,11 +16,13 @@ from homelore.schema.notes import Structure
 
 Row = dict[str, Any]
 
+KINDS = ("told", "text", "talk")
+
 
 @dataclass
 class Sample:
     name: str
-    kind: str  # told, text or talk
+    kind: str
     caller: Caller
     questions: list[Row]
 
@@ -29,13 +31,17 @@ def quotes(memory: Memory, pieces: list[str]) -> bool:
     return any(piece in memory.note.text for piece in pieces)
 
 
-def load(folder: Path, embedder: Embedder, scratch: Path) -> list[Sample]:
+def load(
+    folder: Path, embedder: Embedder, scratch: Path, kinds: tuple[str, ...] = KINDS
+) -> list[Sample]:
     """A household comes twice: with its structure, and as text alone."""
     told = next((f for f in (folder / "told.jsonl", folder / "notes.jsonl") if f.exists()), None)
     notes = _rows(told or folder / "memories.jsonl")
     plain = [{k: v for k, v in n.items() if k not in Structure.__struct_fields__} for n in notes]
     samples = []
     for kind, rows in ({"told": notes, "text": plain} if told else {"talk": notes}).items():
+        if kind not in kinds:
+            continue
         household = Household(scratch / f"{folder.name}-{kind}.db")
         caller = Caller(household=household, name="nobody", zone=UTC)
         records = [{"line": line, "fields": row} for line, row in enumerate(rows, 1)]
