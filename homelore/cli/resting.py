@@ -4,12 +4,15 @@ import shutil
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
+from homelore.client.choices import choice_of
 from homelore.client.places import database_path
 from homelore.errors import StorageError
+from homelore.schema.members import member_id, plain
 from homelore.settings import Settings
 
 # The command line may not import the log, so a test holds these to what the daemon says.
@@ -17,25 +20,47 @@ APPLICATION_ID = 0x484C4F52
 NEWEST_FORMAT = 1
 _VISIBLE_MEMORIES = """
     CREATE TEMP TABLE visible AS
-    SELECT first.sequence AS slot, json_extract(newest.payload, '$.text') AS text,
-           json_extract(newest.payload, '$.private') IS TRUE AS private
+    SELECT first.sequence AS slot, json_extract(newest.payload, '$.private') IS TRUE AS private
     FROM entries AS first JOIN entries AS newest ON newest.sequence = coalesce(
         (SELECT max(sequence) FROM entries WHERE target = first.id), first.sequence
     )
     WHERE first.kind = 'remember' AND newest.kind != 'forget'
-      AND (NOT private OR (:by_owner AND first.member = 'owner'))
+      AND (NOT private OR first.member = :member)
+      AND is_shown(json_extract(newest.payload, '$.category'))
+"""
+# A private memory is owed nothing by a remote model.
+_DONE = """
+    SELECT count(*) FROM visible JOIN readings USING (slot)
+    WHERE reader > 0
+      AND (NOT :embeds OR (private AND :embedder_is_remote) OR EXISTS (
+          SELECT 1 FROM vectors WHERE model = :embedder AND digest = readings.passage
+      ))
+      AND (NOT :extracts OR (private AND :extractor_is_remote) OR EXISTS (
+          SELECT 1 FROM extractions WHERE digest = readings.extraction AND NOT stale
+      ))
 """
 
 
 class Counts(NamedTuple):
     memories: int = 0
-    pending: int = 0  # At least: only a daemon, with its models loaded, can tell exactly.
+    pending: int = 0
+
+
+class Model(NamedTuple):
+    name: str | None = None
+    remote: bool = False
 
 
 def count_at_rest(settings: Settings, member: str | None) -> Counts:
-    """A member's id is the daemon's to work out, so their private memories go uncounted."""
+    """What a daemon would say, if one were started now with these settings."""
     with _reading(database_path(settings)) as connection:
-        return _count(connection, settings, by_owner=member is None) if connection else Counts()
+        if connection is None:
+            return Counts()
+        connection.create_function("is_shown", 1, partial(_is_shown, settings.categories))
+        connection.execute("PRAGMA temp_store = MEMORY")
+        connection.execute(_VISIBLE_MEMORIES, {"member": member_id(member)})
+        [memories] = connection.execute("SELECT count(*) FROM visible").fetchone()
+        return Counts(memories, memories - _count_done(connection, settings))
 
 
 def holds_other_than(settings: Settings, texts: set[str]) -> bool:
@@ -84,22 +109,29 @@ def _require_ours(database: Path, connection: sqlite3.Connection) -> None:
         raise StorageError(f"{database} is from a newer Homelore. Upgrade Homelore to read it.")
 
 
-def _count(connection: sqlite3.Connection, settings: Settings, *, by_owner: bool) -> Counts:
-    def number(query: str) -> int:
-        return int(connection.execute(query).fetchone()[0])
+def _is_shown(confined_to: tuple[str, ...] | None, category: str | None) -> bool:
+    if confined_to is None:
+        return True
+    return f"{plain(category or '')}::".startswith(tuple(f"{plain(c)}::" for c in confined_to))
 
-    connection.execute("PRAGMA temp_store = MEMORY")
-    connection.execute(_VISIBLE_MEMORIES, {"by_owner": by_owner})
-    memories = number("SELECT count(*) FROM visible")
-    tables = {name for (name,) in connection.execute("SELECT name FROM sqlite_schema")}
-    if not tables >= {"readings", "vectors", "extractions"}:
-        return Counts(memories, memories)  # Indexes are disposable, and will be built again.
-    read = "SELECT slot FROM readings WHERE reader > 0"
-    owed = [number(f"SELECT count(*) FROM visible WHERE slot NOT IN ({read})")]
-    # Each different text needs a row of its own from each model.
-    texts = number("SELECT count(DISTINCT text) FROM visible WHERE NOT private")
-    if settings.embedder_backend != "none":
-        owed.append(texts - number("SELECT count(*) FROM vectors"))
-    if settings.extractor_backend != "none":
-        owed.append(texts - number("SELECT count(*) FROM extractions WHERE NOT stale"))
-    return Counts(memories, max(owed))
+
+def _count_done(connection: sqlite3.Connection, settings: Settings) -> int:
+    try:
+        embedder = _model(connection, "embedder", settings)
+        extractor = _model(connection, "extractor", settings)
+        jobs = {
+            "embeds": settings.embedder_backend != "none",
+            "embedder": embedder.name,
+            "embedder_is_remote": embedder.remote,
+            "extracts": settings.extractor_backend != "none",
+            "extractor_is_remote": extractor.remote,
+        }
+        return int(connection.execute(_DONE, jobs).fetchone()[0])
+    except sqlite3.OperationalError:  # A derived table is missing, and will be made again.
+        return 0
+
+
+def _model(connection: sqlite3.Connection, job: str, settings: Settings) -> Model:
+    """The one that these settings choose, if a daemon has ever loaded it for this file."""
+    query = "SELECT name, remote FROM models WHERE job = ? AND settings = ?"
+    return Model(*connection.execute(query, [job, choice_of(job, settings)]).fetchone() or ())

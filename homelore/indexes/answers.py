@@ -11,24 +11,24 @@ from homelore.log.database import Database
 from homelore.schema.notes import Note
 from homelore.understanding.extraction import Extraction
 
-SCHEMA = (
-    """
-    CREATE TABLE IF NOT EXISTS extractions (
-        digest     BLOB PRIMARY KEY,  -- Of the note's text, author and day.
-        model      TEXT NOT NULL,
-        extraction BLOB,
-        error      TEXT,              -- Why the model was given up on for this note.
-        stale      INTEGER NOT NULL
-    )
+SCHEMAS = {
+    "extractions": """
+        CREATE TABLE extractions (
+            digest     BLOB PRIMARY KEY,  -- Of the note's text, author and day.
+            model      TEXT NOT NULL,
+            extraction BLOB,
+            error      TEXT,              -- Why the model was given up on for this note.
+            stale      INTEGER NOT NULL
+        )
     """,
-    """
-    CREATE TABLE IF NOT EXISTS summaries (
-        digest  BLOB PRIMARY KEY,  -- Of the very notes that it was written from.
-        model   TEXT NOT NULL,
-        summary TEXT NOT NULL
-    )
+    "summaries": """
+        CREATE TABLE summaries (
+            digest  BLOB PRIMARY KEY,  -- Of the very notes that it was written from.
+            model   TEXT NOT NULL,
+            summary TEXT NOT NULL
+        )
     """,
-)
+}
 _decode = msgspec.json.Decoder(Extraction).decode
 
 
@@ -42,16 +42,24 @@ class Answers:
     def __init__(self, database: Database) -> None:
         self._database = database
         self._extractions: dict[bytes, Extracted] = {}
-        self.summaries: dict[bytes, str] = dict(
-            database.read("SELECT digest, summary FROM summaries")
+        self.summaries: dict[bytes, str] = {}
+        # As bytes, so that a damaged row fails alone. It is left out, and so is owed again.
+        for key, summary in database.read("SELECT digest, CAST(summary AS BLOB) FROM summaries"):
+            with suppress(UnicodeDecodeError):
+                self.summaries[key] = summary.decode()
+        rows = database.read(
+            "SELECT digest, CAST(extraction AS BLOB), CAST(error AS BLOB), stale FROM extractions"
         )
-        rows = database.read("SELECT digest, extraction, error, stale FROM extractions")
-        for key, extraction, error, stale in rows:
-            with suppress(msgspec.DecodeError):
-                self._extractions[key] = Extracted(extraction and _decode(extraction), error, stale)
+        for key, encoded, error, stale in rows:
+            with suppress(msgspec.DecodeError, UnicodeDecodeError):
+                extraction = None if encoded is None else _decode(encoded)
+                cause = error.decode() if error else None
+                self._extractions[key] = Extracted(extraction, cause, bool(stale))
 
     def extracted(self, note: Note) -> Extracted:
-        return self._extractions.get(_key(note), Extracted()) if self._extractions else Extracted()
+        if not self._extractions:  # As in most families. It spares a digest of every note.
+            return Extracted()
+        return self._extractions.get(extraction_key(note), Extracted())
 
     def keep_extraction(
         self, transaction: sqlite3.Connection, note: Note, model: str, outcome: Extracted
@@ -59,24 +67,21 @@ class Answers:
         encoded = outcome.extraction and msgspec.json.encode(outcome.extraction)
         transaction.execute(
             "INSERT OR REPLACE INTO extractions VALUES (?, ?, ?, ?, 0)",
-            [_key(note), model, encoded, outcome.error],
+            [extraction_key(note), model, encoded, outcome.error],
         )
-        self._extractions[_key(note)] = outcome
+        self._extractions[extraction_key(note)] = outcome
 
-    def keep_summaries(self, model: str, new: dict[bytes, str], wanted: set[bytes]) -> None:
-        """Summaries of notes that have since changed or been forgotten are dropped."""
-        unwanted = self.summaries.keys() - wanted
-        if not (new or unwanted):
-            return
+    def keep_summary(self, key: bytes, model: str, summary: str) -> None:
         with self._database.transaction() as transaction:
-            transaction.executemany("DELETE FROM summaries WHERE digest = ?", zip(unwanted))
-            transaction.executemany(
-                "INSERT OR REPLACE INTO summaries VALUES (?, ?, ?)",
-                [(key, model, summary) for key, summary in new.items()],
-            )
-        self.summaries = {
-            key: text for key, text in (self.summaries | new).items() if key in wanted
-        }
+            transaction.execute("REPLACE INTO summaries VALUES (?, ?, ?)", [key, model, summary])
+            self.summaries[key] = summary
+
+    def drop_summaries_but(self, wanted: set[bytes]) -> None:
+        """The others are of notes that have since changed, or been hidden or forgotten."""
+        if unwanted := self.summaries.keys() - wanted:
+            with self._database.transaction() as transaction:
+                transaction.executemany("DELETE FROM summaries WHERE digest = ?", zip(unwanted))
+                self.summaries = {k: text for k, text in self.summaries.items() if k in wanted}
 
     def mark_stale(self, transaction: sqlite3.Connection, *, everything: bool) -> None:
         """What failed, or everything, is asked again. Old answers serve until then."""
@@ -91,5 +96,5 @@ class Answers:
             self.summaries = {}
 
 
-def _key(note: Note) -> bytes:
+def extraction_key(note: Note) -> bytes:
     return digest(note.text, note.author, note.created_at.date().isoformat())

@@ -12,14 +12,7 @@ from homelore.indexes.memory import Memory
 from homelore.indexes.timeline import AsOf
 from homelore.indexes.view import Scope, View
 from homelore.log.entries import Stamp
-from homelore.understanding.words import fold
-
-OWNER = "owner"
-
-
-def member_id(name: str | None) -> str:
-    """The stable id of whoever connects `--as` this name. With none, it is the owner."""
-    return f"member:{' '.join(fold(name).split())}" if name else OWNER
+from homelore.schema.members import OWNER
 
 
 @dataclass(frozen=True)
@@ -60,11 +53,16 @@ class Caller:
     def looking(self) -> Iterator[View]:
         """Everything this caller may see. Nothing changes while the block runs."""
         with self.household.lock:
-            yield self.household.view(self.scope)
+            yield self.household.catalog.view(self.scope)
+
+    def visible(self, memory_id: str) -> Memory | None:
+        """Even if forgotten. One that is hidden looks the same as one that never was."""
+        memory = self.household.memories.get(memory_id.strip().lower())
+        return memory if memory and self.scope.admits(memory) else None
 
     def find(self, memory_id: str, *, or_forgotten: bool = False) -> Memory:
-        memory = self.household.memories.get(memory_id.strip().lower())
-        if memory is None or not self.scope.admits(memory):
+        memory = self.visible(memory_id)
+        if memory is None:
             raise NotFoundError(
                 f"There is no memory {memory_id!r}. Find its id with recall or list."
             )
@@ -74,8 +72,8 @@ class Caller:
 
     def anchored(self, public_id: str) -> tuple[Memory, str] | None:
         """The note and name that an entity's id points at, even if since changed or forgotten."""
-        memory = self.household.memories.get(public_id.partition("-")[0])
-        if memory is None or not self.scope.admits(memory):
+        memory = self.visible(public_id.partition("-")[0])
+        if memory is None:
             return None
         for entry in reversed(self.household.log.history(memory.id)):
             if entry.note and self.scope.admits_note(entry.note, memory.member):

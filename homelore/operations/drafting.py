@@ -32,7 +32,7 @@ class Drafter:
             relations=tuple(filter(None, map(self._ending, note.relations))),
             facts=tuple(filter(None, map(self._ending, note.facts))),
             dates=tuple(filter(None, map(self._date, note.dates))),
-            replaces=tuple(filter(self._is_visible, dict.fromkeys(note.replaces))),
+            replaces=tuple(dict.fromkeys(filter(None, map(self._replaced, note.replaces)))),
             tags=tuple(dict.fromkeys(tag.strip() for tag in note.tags if tag.strip())),
             category=self._category(note.category),
         )
@@ -58,14 +58,13 @@ class Drafter:
         )
         return None
 
-    def _is_visible(self, memory_id: str) -> bool:
-        memory = self._caller.household.memories.get(memory_id)
-        visible = memory is not None and self._caller.scope.admits(memory)
-        if not visible:
-            self.warnings.append(
-                f"There is no memory {memory_id!r} to replace. Find its id with recall."
-            )
-        return visible
+    def _replaced(self, memory_id: str) -> str | None:
+        if memory := self._caller.visible(memory_id):
+            return memory.id
+        self.warnings.append(
+            f"There is no memory {memory_id!r} to replace. Find its id with recall."
+        )
+        return None
 
     def _category(self, category: str | None) -> str | None:
         category = regex.sub(r"\s*::\s*", "::", category or "").strip(": ") or None
@@ -76,5 +75,5 @@ class Drafter:
             return category or silo[0]
         raise ForbiddenError(
             f"This connection can save only in these categories: {', '.join(silo) or 'none'}. "
-            "Nothing was saved."
+            "Use one of them."
         )

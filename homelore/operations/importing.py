@@ -1,7 +1,7 @@
 """Storing a batch of records that a client has read from a file."""
 
 from datetime import datetime, time
-from typing import Any
+from typing import Any, NamedTuple
 
 from msgspec.structs import asdict
 
@@ -17,38 +17,57 @@ from homelore.schema.requests import Import, ImportedNote, ImportRecord
 from homelore.understanding.when import parse_moment
 
 
+class _Row(NamedTuple):
+    line: int
+    draft: Draft
+    warnings: list[str]
+
+
 @operation("import", writes=True)
 def import_records(caller: Caller, request: Import) -> Imported:
     """Store a batch of records, each with remember's arguments and created_at, in one
     transaction. A record that was imported before is skipped, and a bad one fails alone."""
-    household = caller.household
-    drafts: list[Draft] = []
+    rows: list[_Row] = []
     errors: list[LineProblem] = []
-    warnings: list[LineProblem] = []
-    with household.writing:
-        keys: set[bytes | None] = set()
-        for record in request.records:
-            try:
-                draft, cautions = _draft(caller, record, request.author)
-            except (InvalidError, ForbiddenError) as error:
-                errors.append(LineProblem(record.line, str(error)))
-                continue
-            assert draft.import_key
-            if request.again or not (
-                draft.import_key in keys or household.log.has_imported(draft.import_key)
-            ):
-                keys.add(draft.import_key)
-                drafts.append(draft)
-                warnings += (LineProblem(record.line, caution) for caution in cautions)
-        if drafts and not request.dry_run:
-            household.append(caller.stamp(), drafts)
-    skipped = len(request.records) - len(drafts) - len(errors)
-    return Imported(len(drafts), skipped, tuple(errors), tuple(warnings))
+    for record in request.records:
+        try:
+            rows.append(_row(caller, record, request.author))
+        except (InvalidError, ForbiddenError) as error:
+            errors.append(LineProblem(record.line, str(error)))
+    new = _store(caller, rows, request)
+    warnings = (LineProblem(row.line, warning) for row in new for warning in row.warnings)
+    return Imported(len(new), len(rows) - len(new), tuple(errors), tuple(warnings))
 
 
-def _draft(
-    caller: Caller, record: ImportRecord, default_author: str | None
-) -> tuple[Draft, list[str]]:
+def _store(caller: Caller, rows: list[_Row], request: Import) -> list[_Row]:
+    """Returns the rows that were new."""
+    household = caller.household
+    taken_meanwhile: set[bytes | None] = set()
+
+    def is_new(draft: Draft) -> bool:
+        assert draft.import_key
+        return request.again or not household.log.has_imported(draft.import_key)
+
+    def is_still_new(draft: Draft) -> bool:
+        """Another client may have sent the same file while these notes were being read."""
+        if not is_new(draft):
+            taken_meanwhile.add(draft.import_key)
+        return draft.import_key not in taken_meanwhile
+
+    rows = [row for row in (rows if request.again else _distinct(rows)) if is_new(row.draft)]
+    if rows and not request.dry_run:
+        household.append(caller.stamp(), [row.draft for row in rows], is_still_new)
+    return [row for row in rows if row.draft.import_key not in taken_meanwhile]
+
+
+def _distinct(rows: list[_Row]) -> list[_Row]:
+    first: dict[bytes | None, _Row] = {}
+    for row in rows:
+        first.setdefault(row.draft.import_key, row)
+    return list(first.values())
+
+
+def _row(caller: Caller, record: ImportRecord, default_author: str | None) -> _Row:
     known = argument_names(ImportedNote)
     fields = {
         name.strip().lower().replace(" ", "_"): value for name, value in record.fields.items()
@@ -85,7 +104,8 @@ def _draft(
     key = caller.household.log.import_key(
         note.private and caller.member, caller.categories, *identity
     )
-    return Draft("remember", note, import_key=key), [*set_aside, *drafter.warnings, *ignored]
+    draft = Draft("remember", note, import_key=key)
+    return _Row(record.line, draft, [*set_aside, *drafter.warnings, *ignored])
 
 
 def _said_at(created_at: datetime | None, caller: Caller) -> datetime:

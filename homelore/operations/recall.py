@@ -1,30 +1,28 @@
-"""Finding memories: by a question, by filters, or by id."""
+"""Answering a question."""
 
-import heapq
-from collections.abc import Iterable
-from datetime import date
-
-from msgspec.structs import asdict
-
-from homelore.errors import InvalidError, UnavailableError
-from homelore.indexes.memory import Memory
+from homelore.errors import UnavailableError
+from homelore.household import Household
 from homelore.indexes.timeline import AsOf
 from homelore.indexes.view import View
 from homelore.operations.caller import Caller
-from homelore.operations.presenting import ambiguities, fitting, room_for, show, size, understood
+from homelore.operations.narrowing import filters_of, passing
+from homelore.operations.paging import newest
+from homelore.operations.paging import page as page
+from homelore.operations.presenting import ambiguities, fitting, room_for, show, size
 from homelore.operations.table import operation
 from homelore.schema.periods import Period
-from homelore.schema.replies import Change, Detail, Listed, MemoryShown, Recalled
-from homelore.schema.requests import ById, Dated, Filtered, ListMemories, Recall
+from homelore.schema.replies import MemoryShown, Recalled
+from homelore.schema.requests import Recall
 from homelore.search.filters import Filters
 from homelore.search.question import Question, analyse
-from homelore.search.ranking import Hit, Ranked, rank
-from homelore.understanding.references import Reference, name_key
+from homelore.search.ranking import rank
 from homelore.understanding.when import parse_period
 
+_USUAL_LIMIT = Recall().limit
 _WORDS_ONLY = (
     "Only words were searched, as the embedding model is not ready. See `homelore status`."
 )
+_REINDEXING = "Notes are being indexed again, so some may be missed. See `homelore status`."
 
 
 @operation("recall", tool_set="core")
@@ -34,81 +32,26 @@ def recall(caller: Caller, request: Recall) -> Recalled:
     fact that changed since. If confident is false, these are only the nearest notes: don't
     present them as the answer. With no query it lists the newest. For all about one person use
     profile; for what is coming up, upcoming_dates."""
-    moment, filters = caller.moment(), _filters(caller, request)
-    if request.as_of:
-        moment = AsOf(parse_period(request.as_of, moment.day, "as_of").last, is_today=False)
-        period = Period(filters.period.first, min(filters.period.last, moment.day))
-        filters = filters._replace(period=period)
-    question = ask(caller, request.query, request.asker) if request.query else None
+    moment, filters = _standpoint(caller, request)
+    room = room_for(request.limit, _USUAL_LIMIT)
+    if not request.query:
+        with caller.looking() as view:
+            return _latest(view, filters, moment, request.limit, room)
+    household = caller.household
+    question = ask(caller, request.query, request.asker)
     with caller.looking() as view:
-        if question:
-            text = caller.household.text
-            ranked = rank(question, view, text, filters.mask(view), moment, request.limit)
-        else:
-            newest = _newest(view, _passing(view, filters), request.limit)
-            ranked = Ranked([Hit(memory, 1) for memory in newest], confident=bool(newest))
+        ranked = rank(question, view, household.text, filters.mask(view), moment, request.limit)
         hits = [hit for hit in ranked.hits if hit.score >= request.threshold]
-        ambiguous = ambiguities(question.ambiguous, view) if question else ()
-        shown = (show(hit.memory, view, moment, hit.score if question else None) for hit in hits)
-        result = fitting(shown, room_for(request.limit, 5) - size(ambiguous), at_least=1)
-    left = len(hits) - len(result)
-    degraded = question and not question.gist and caller.household.to_embed.progress.state != "off"
-    return Recalled(
-        result,
-        confident=ranked.confident and bool(result),
-        ambiguous=ambiguous,
-        more=f"{left} more did not fit. Raise limit to get them." if left else None,
-        notice=_WORDS_ONLY if degraded else None,
-    )
-
-
-@operation("list")
-def list_memories(caller: Caller, request: ListMemories) -> Listed:
-    """List memories, newest first. Pass the reply's cursor to get the next page."""
-    filters = _filters(caller, request)
-    with caller.looking() as view:
-        slots: Iterable[int] = _passing(view, filters)
-        if request.author:
-            authors = view.directory.meant(Reference(name_key(request.author))).entities
-            slots = [slot for slot in slots if view.links[slot].author in authors]
-        return Listed(
-            *page(caller, view, slots, request.cursor, request.limit, room_for(request.limit, 20))
-        )
-
-
-@operation("show")
-def show_memory(caller: Caller, request: ById) -> Detail:
-    """One memory in full: what was understood of it, and every change to it."""
-    with caller.looking() as view:
-        memory = caller.find(request.id, or_forgotten=True)
-        shown = asdict(show(memory, view, caller.moment()))
-        meaning = None if memory.forgotten else understood(memory, view)
-    del shown["score"]
-    history = (
-        Change(
-            entry.id,
-            entry.kind,
-            entry.at.isoformat(),
-            entry.member,
-            entry.note.text if entry.note else None,
-        )
-        for entry in caller.household.log.history(memory.id)
-        # A version from while it was private, or outside the caller's silo, stays hidden.
-        if entry.note is None or caller.scope.admits_note(entry.note, memory.member)
-    )
-    return Detail(
-        **shown,
-        created_at=memory.note.created_at.isoformat(),
-        history=tuple(history),
-        understood=meaning,
-        forgotten=memory.forgotten,
-    )
+        found = [show(hit.memory, view, moment, hit.score) for hit in hits]
+        ambiguous = ambiguities(question.ambiguous, view)
+    result, more = _as_many_as_fit(found, room - size(ambiguous))
+    confident = ranked.confident and bool(result)
+    return Recalled(result, confident, ambiguous, more, _notice(household, question))
 
 
 def ask(caller: Caller, query: str, asker: str | None) -> Question:
     """Make a question ready for ranking. The model runs outside the lock."""
-    household = caller.household
-    embedder = household.embedder()
+    embedder = caller.household.embedder()
     with caller.looking() as view:
         question = analyse(query, asker or caller.name, caller.today(), view)
     if embedder:
@@ -119,38 +62,32 @@ def ask(caller: Caller, query: str, asker: str | None) -> Question:
     return question
 
 
-def between(caller: Caller, request: Dated) -> Period:
-    today = caller.today()
-    first = parse_period(request.since, today, "since").first if request.since else date.min
-    last = parse_period(request.until, today, "until").last if request.until else date.max
-    if first > last:
-        raise InvalidError(f"since ({first}) is after until ({last}). Swap them.")
-    return Period(first, last)
+def _standpoint(caller: Caller, request: Recall) -> tuple[AsOf, Filters]:
+    """The day to answer by. With `as_of`, whatever happened after it is filtered out."""
+    filters = filters_of(caller, request)
+    if not request.as_of:
+        return caller.moment(), filters
+    day = parse_period(request.as_of, caller.today(), "as_of").last
+    until_then = Period(filters.period.first, min(filters.period.last, day))
+    return AsOf(day, is_today=False), filters._replace(period=until_then)
 
 
-def page(
-    caller: Caller, view: View, slots: Iterable[int], cursor: str | None, limit: int, room: int
+def _latest(view: View, filters: Filters, moment: AsOf, limit: int, room: int) -> Recalled:
+    found = [show(memory, view, moment) for memory in newest(view, passing(view, filters), limit)]
+    result, more = _as_many_as_fit(found, room)
+    return Recalled(result, confident=bool(result), more=more)
+
+
+def _as_many_as_fit(
+    found: list[MemoryShown], room: int
 ) -> tuple[tuple[MemoryShown, ...], str | None]:
-    """The newest memories after the cursor, and the next cursor if any are left."""
-    if cursor:
-        last = caller.household.memories.get(cursor)
-        if last is None or not caller.scope.admits(last):
-            raise InvalidError("That cursor is not one of ours. Start again without it.")
-        slots = (slot for slot in slots if view.memories[slot].order < last.order)
-    newest = _newest(view, slots, limit + 1)
-    shown = fitting(
-        (show(memory, view, caller.moment()) for memory in newest[:limit]), room, at_least=1
-    )
-    return shown, shown[-1].id if len(shown) < len(newest) else None
+    result = fitting(found, room, at_least=1)
+    left = len(found) - len(result)
+    return result, f"{left} more did not fit. Raise limit to get them." if left else None
 
 
-def _filters(caller: Caller, request: Filtered) -> Filters:
-    return Filters(between(caller, request), request.category, request.tags)
-
-
-def _passing(view: View, filters: Filters) -> list[int]:
-    return list(map(int, view.columns.table().slots[filters.mask(view)]))
-
-
-def _newest(view: View, slots: Iterable[int], count: int) -> list[Memory]:
-    return heapq.nlargest(count, (view.memories[slot] for slot in slots), key=lambda m: m.order)
+def _notice(household: Household, question: Question) -> str | None:
+    if household.to_read:
+        return _REINDEXING
+    has_model = household.to_embed.progress.state != "off"
+    return _WORDS_ONLY if has_model and not question.gist else None

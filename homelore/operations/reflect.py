@@ -2,8 +2,9 @@
 
 from homelore.indexes.memory import Memory
 from homelore.operations.caller import Caller
+from homelore.operations.narrowing import between
 from homelore.operations.presenting import ROOM, fitting, show
-from homelore.operations.recall import ask, between
+from homelore.operations.recall import ask
 from homelore.operations.table import operation
 from homelore.schema.periods import ALWAYS
 from homelore.schema.replies import Reflected, Theme

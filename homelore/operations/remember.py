@@ -1,14 +1,14 @@
 """Saving, mending and forgetting."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from datetime import timedelta
 from typing import Any
 
 from msgspec import UNSET
 from msgspec.structs import asdict, replace
 
-from homelore.errors import ForbiddenError, InvalidError, StorageError, UnavailableError
+from homelore.errors import ForbiddenError, InvalidError
+from homelore.household import Household
 from homelore.indexes.memory import Memory
 from homelore.log.entries import Draft
 from homelore.operations.caller import Caller
@@ -85,7 +85,7 @@ def _just_saved(caller: Caller, note: Note) -> Memory | None:
     earliest = caller.now() - _REPEAT_WINDOW
     same = (
         memory
-        for memory in caller.household.with_text(note.text)
+        for memory in caller.household.catalog.with_text(note.text)
         if memory.saved_at >= earliest
         and memory.member == caller.member
         and (memory.note.author, memory.note.event_date) == (note.author, note.event_date)
@@ -117,11 +117,8 @@ def _change(caller: Caller, memory: Memory, note: Note) -> Memory:
 
 def _saved(caller: Caller, memory: Memory, warnings: Sequence[str]) -> Saved:
     household = caller.household
-    embedder = household.embedder()
-    if embedder and household.to_embed.progress.state != "failing":
-        # It is saved whatever happens here, and the worker tries again.
-        with suppress(UnavailableError, StorageError):
-            household.embed([memory])
+    if household.to_embed.progress.state != "failing":
+        household.errands.run(lambda: _embed(household, memory))
     saved = Saved(True, memory.id, memory.period.iso(), warnings=tuple(warnings))
     with caller.looking() as view:
         current = view.memories.get(memory.slot)
@@ -133,3 +130,9 @@ def _saved(caller: Caller, memory: Memory, warnings: Sequence[str]) -> Saved:
         return replace(
             saved, understood=understood(current, view), similar=fitting(others, ROOM // 2)
         )
+
+
+def _embed(household: Household, memory: Memory) -> None:
+    """With its vector, `similar` can go by meaning, and so can the very next question."""
+    if household.embedder():
+        household.embed([memory])

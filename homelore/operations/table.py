@@ -11,9 +11,12 @@ from homelore.errors import ForbiddenError, NotFoundError
 from homelore.operations.arguments import parse_arguments
 from homelore.operations.caller import Caller
 from homelore.schema.notes import Record
+from homelore.schema.replies import Saved
 from homelore.schema.requests import Request
 
 Run = TypeVar("Run", bound=Callable[[Caller, Any], Record])
+
+_MOST_WARNINGS = 5
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -65,7 +68,15 @@ def perform(caller: Caller, name: str, arguments: Mapping[str, Any]) -> dict[str
             "Connect without --read-only to make changes."
         )
     request, set_aside = parse_arguments(arguments, chosen.request)
-    result: dict[str, Any] = msgspec.json.decode(msgspec.json.encode(chosen.run(caller, request)))
-    if set_aside:
-        result["warnings"] = [*set_aside, *result.get("warnings", ())]
+    reply = chosen.run(caller, request)
+    result: dict[str, Any] = msgspec.json.decode(msgspec.json.encode(reply))
+    if set_aside or isinstance(reply, Saved):
+        result |= _warnings([*set_aside, *result.get("warnings", ())])
     return result
+
+
+def _warnings(warnings: list[str]) -> dict[str, list[str]]:
+    """A note may have hundreds of bad pieces, and its reply must stay short."""
+    if (left := len(warnings) - _MOST_WARNINGS) > 0:
+        warnings = [*warnings[:_MOST_WARNINGS], f"{left} more pieces were set aside too."]
+    return {"warnings": warnings} if warnings else {}

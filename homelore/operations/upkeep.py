@@ -25,13 +25,13 @@ def status(caller: Caller, request: Nothing) -> Status:
     with household.lock:
         everything = seen(household.memories)
         embedder, extractor = household.to_embed.progress, household.to_extract.progress
-        to_embed = seen(household.to_embed.ids)
+        to_embed = seen(household.to_embed.ids())
         if household.vectors.embedder is None and embedder.state != "off":
             to_embed = everything
         extracts = extractor.state != "off"
-        to_extract = seen(household.to_extract.ids if extracts else ())
+        to_extract = seen(household.to_extract.ids() if extracts else ())
         given_up = seen(household.given_up if extracts else ())
-        indexing = seen(household.to_read.ids) | to_embed
+        indexing = seen(household.to_read.ids()) | to_embed
     return Status(
         running=True,
         version=__version__,

@@ -11,8 +11,9 @@ from dateutil import tz
 
 from homelore.errors import InvalidError, UsageError
 from homelore.household import Household
-from homelore.operations.caller import Caller, Daemon, member_id
+from homelore.operations.caller import Caller, Daemon
 from homelore.schema.limits import NAME_CHARACTERS
+from homelore.schema.members import member_id
 from homelore.transports.messages import decode_message
 
 _SYSTEM_ZONE = "/etc/localtime"

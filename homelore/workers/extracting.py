@@ -1,20 +1,17 @@
 """The optional language model's work: extraction first, and then the themes' summaries."""
 
-from collections import Counter
+from collections import Counter, deque
 
 from homelore.household import Household
 from homelore.indexes.answers import Extracted
 from homelore.indexes.memory import Memory
-from homelore.indexes.view import Scope
 from homelore.models.language import BadReplyError, LanguageModel, load_language_model
-from homelore.search.themes import themes
 from homelore.settings import Settings
 from homelore.understanding.extraction import extract
-from homelore.understanding.summary import summarize
+from homelore.workers.summing import Summaries
 from homelore.workers.worker import Worker
 
 _TRIES = 3
-_FEWEST_SUMMED_UP = 3
 
 
 class Extractor(Worker):
@@ -25,31 +22,38 @@ class Extractor(Worker):
         self.key: str | None = None
         self._settings = settings
         self._model: LanguageModel | None = None
-        self._failures: Counter[str] = Counter()
+        self._bad_replies: Counter[str] = Counter()
         self._changes_seen = 0
-        self._unsummed: set[bytes] = set()
+        self._summaries = Summaries(household)
+        # Summaries and notes that have failed take turns, so that neither starves the other.
+        self._turns = deque([self._extract_next, self._sum_up_next])
         self.report(state="ready")
 
     def step(self) -> bool:
         try:
-            self._model = model = self._model or load_language_model(self._settings, self.key)
-            self.report(model=model.name)
-            memories = self.household.waiting(self.backlog, 1)
-            if memories:
-                self._extract(model, memories[0])
-            worked = bool(memories) or not self._is_quiet() or self._sum_up(model)
-            self.report(state="ready", error=self._last_refusal())
-            return worked
+            model = self._model = self._model or self._load()
+            if self.backlog.has_untried:
+                return self._extract_next(model)
+            self._turns.rotate()
+            if any(turn(model) for turn in self._turns):
+                return True
         except Exception:
             self._model = None  # The key may have been put right by the next try.
             raise
+        self._report_ready()
+        return False
 
-    def _is_quiet(self) -> bool:
-        changes = self.household.changes
-        if changes != self._changes_seen:
-            self._changes_seen = changes
-            self.backlog.wake.wait(self.quiet_seconds)
-        return self.household.changes == changes and not self.stopping.is_set()
+    def _load(self) -> LanguageModel:
+        model = load_language_model(self._settings, self.key)
+        self.announce("extractor", self._settings, model)
+        return model
+
+    def _extract_next(self, model: LanguageModel) -> bool:
+        memories = self.household.waiting(self.backlog, 1)
+        with self.postponing_on_failure(memories):
+            for memory in memories:
+                self._extract(model, memory)
+        return bool(memories)
 
     def _extract(self, model: LanguageModel, memory: Memory) -> None:
         household, note = self.household, memory.note
@@ -59,41 +63,38 @@ class Extractor(Worker):
         outcome = household.answers.extracted(note)
         try:
             if outcome.stale:
-                outcome = Extracted(
-                    extract(model, note.text, note.author, memory.said_on), stale=False
-                )
+                extraction = extract(model, note.text, note.author, memory.said_on)
+                outcome = Extracted(extraction, stale=False)
         except BadReplyError as error:
-            self._failures[memory.id] += 1
-            if not error.final and self._failures[memory.id] < _TRIES:
+            self._bad_replies[memory.id] += 1
+            if not error.final and self._bad_replies[memory.id] < _TRIES:
+                self.backlog.postpone(memory.id)
                 return
             outcome = Extracted(outcome.extraction, str(error), stale=False)
-        del self._failures[memory.id]
-        household.keep_extraction(memory, model.name, outcome)
+        del self._bad_replies[memory.id]
+        household.keep_extraction(note, model.name, outcome)
+        self._report_ready()
 
-    def _last_refusal(self) -> str | None:
-        with self.household.lock:
-            given_up = (self.household.memories[i].note for i in sorted(self.household.given_up))
-            note = next((note for note in given_up if not note.private), None)
-            return self.household.answers.extracted(note).error if note else None
+    def _sum_up_next(self, model: LanguageModel) -> bool:
+        if not self._is_quiet():
+            return True
+        asked = self._summaries.write_one(model)
+        if asked:
+            self._report_ready()
+        return asked
 
-    def _sum_up(self, model: LanguageModel) -> bool:
-        """Only what the whole family may read is summed up, since they all may read the result."""
+    def _is_quiet(self) -> bool:
+        catalog = self.household.catalog
+        changes = catalog.changes
+        if changes != self._changes_seen:
+            self._changes_seen = changes
+            self.backlog.wake.wait(self.quiet_seconds)
+        return catalog.changes == changes and not self.stopping.is_set()
+
+    def _report_ready(self) -> None:
+        """With the cause for which a note was given up, if any was that all may know of."""
         household = self.household
         with household.lock:
-            found = themes(household.view(Scope(None)))
-        wanted = {theme.key: theme for theme in found if len(theme.memories) >= _FEWEST_SUMMED_UP}
-        self._unsummed &= wanted.keys()
-        owed = [
-            key
-            for key in wanted
-            if key not in household.answers.summaries and key not in self._unsummed
-        ]
-        written = {}
-        for key in owed[:1]:
-            notes = [(m.period.iso(), m.note.author, m.note.text) for m in wanted[key].memories]
-            try:
-                written[key] = summarize(model, wanted[key].about, notes)
-            except BadReplyError:
-                self._unsummed.add(key)  # It keeps its plain summary until its memories change.
-        household.answers.keep_summaries(model.name, written, set(wanted))
-        return bool(owed)
+            given_up = (household.memories[memory_id].note for memory_id in household.given_up)
+            note = next((note for note in given_up if not note.private), None)
+        self.report(state="ready", error=household.answers.extracted(note).error if note else None)

@@ -1,6 +1,7 @@
 """Background indexing: reading notes again after an upgrade, and embedding them."""
 
 from homelore.household import Household
+from homelore.models.embedder import Embedder
 from homelore.models.loading import load_embedder
 from homelore.settings import Settings
 from homelore.workers.worker import Worker
@@ -32,20 +33,26 @@ class Vectorizer(Worker):
 
     def step(self) -> bool:
         household = self.household
-        if household.vectors.embedder is None:
-            try:
-                embedder = load_embedder(self._settings, self._on_download)
-                household.use_embedder(embedder)
-                self.report(state="ready", model=embedder.name, error=None)
-            finally:
-                household.model_settled.set()
-        if memories := household.waiting(self.backlog, _EMBEDDED_AT_ONCE):
+        embedder = household.vectors.embedder or self._load()
+        self.announce("embedder", self._settings, embedder)
+        # One by one if they leave the machine: a note may be made private while it waits its turn.
+        memories = household.waiting(self.backlog, 1 if embedder.remote else _EMBEDDED_AT_ONCE)
+        with self.postponing_on_failure(memories):
             household.embed(memories)
-        elif not self._tidied:  # Only now, so that going back after a slip costs nothing.
+        if not (memories or self._tidied):  # Only now, so that undoing a slip costs nothing.
             household.vectors.drop_other_models()
             self._tidied = True
         self.report(state="ready", error=None)
         return bool(memories)
+
+    def _load(self) -> Embedder:
+        try:
+            embedder = load_embedder(self._settings, self._on_download)
+            self.household.use_embedder(embedder)
+            self.report(state="ready", error=None)
+            return embedder
+        finally:
+            self.household.model_settled.set()
 
     def _on_download(self, done: int, total: int) -> None:
         self.household.model_settled.set()

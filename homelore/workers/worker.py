@@ -3,12 +3,20 @@
 import logging
 import threading
 from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
 from msgspec.structs import replace
 
+from homelore.client.choices import choice_of
 from homelore.errors import HomeloreError
-from homelore.household import Backlog, Household
-from homelore.models.language import ModelOutageError
+from homelore.household import Household
+from homelore.indexes.backlog import Backlog
+from homelore.indexes.memory import Memory
+from homelore.indexes.tables import record_model
+from homelore.models.embedder import Embedder
+from homelore.models.language import LanguageModel, ModelOutageError
+from homelore.settings import Settings
 
 log = logging.getLogger(__name__)
 
@@ -30,11 +38,27 @@ class Worker(ABC):
 
     def stop(self) -> None:
         self.stopping.set()
-        self.backlog.retry.set()
-        self.backlog.wake.set()
+        self.backlog.hurry()
 
     def report(self, **changes: object) -> None:
         self.backlog.progress = replace(self.backlog.progress, **changes)
+
+    def announce(self, job: str, settings: Settings, model: Embedder | LanguageModel) -> None:
+        """Tell `status` which model does this job, both now and while no daemon runs."""
+        if self.backlog.progress.model != model.name:
+            with self.household.database.transaction() as transaction:
+                record_model(transaction, job, choice_of(job, settings), model.name, model.remote)
+            self.report(model=model.name)
+
+    @contextmanager
+    def postponing_on_failure(self, memories: Sequence[Memory]) -> Iterator[None]:
+        """No error tells for sure whether the model or one of these notes is at fault."""
+        try:
+            yield
+        except Exception:
+            for memory in memories:
+                self.backlog.postpone(memory.id)
+            raise
 
     def _run(self) -> None:
         wait = self.first_wait_seconds
@@ -49,14 +73,19 @@ class Worker(ABC):
                 if self.stopping.is_set():
                     return
                 self._failed(error)
-                asked = error.retry_after if isinstance(error, ModelOutageError) else None
-                self.backlog.retry.wait(min(max(wait, asked or 0), self.longest_wait_seconds))
+                self._pause(wait, error)
                 wait = min(wait * 2, self.longest_wait_seconds)
                 continue
             wait = self.first_wait_seconds
             if not (worked or self.stopping.is_set()):
                 self.busy = False
                 self.backlog.wake.wait()
+
+    def _pause(self, seconds: float, error: Exception) -> None:
+        """New work or a `reindex` cuts our own wait short, but not one that a server asked for."""
+        asked = (error.retry_after or 0) if isinstance(error, ModelOutageError) else 0
+        if not self.stopping.wait(asked):
+            self.backlog.retry.wait(max(seconds - asked, 0))
 
     def _failed(self, error: Exception) -> None:
         # Only our own messages are known to hold none of a note's text.

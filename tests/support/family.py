@@ -1,5 +1,7 @@
 """A household in this process, with a clock that the test sets."""
 
+import sqlite3
+from contextlib import closing
 from datetime import UTC, datetime, timedelta
 
 from homelore.household import Household
@@ -10,10 +12,28 @@ from homelore.operations.caller import Caller
 class Family:
     def __init__(self, path, embedder=None):
         self.now = datetime(2026, 3, 4, 12, tzinfo=UTC)  # A Wednesday.
+        self.path = path
         self.embedder = embedder
-        self.household = Household(path, lambda: self.now)
-        if embedder:
-            self.household.use_embedder(embedder)
+        self._open()
+
+    def reopen(self, *statements):
+        """Close the file, change it behind Homelore's back if asked to, and open it again."""
+        self.household.close()
+        with closing(sqlite3.connect(self.path, isolation_level=None)) as connection:
+            for statement in statements:
+                connection.execute(statement)
+        self._open()
+
+    def catch_up(self):
+        """Do now what the daemon's workers would: read and embed whatever is owed."""
+        household = self.household
+        while memories := household.waiting(household.to_read, 50):
+            household.read_again(memories)
+        while memories := household.waiting(household.to_embed, 50):
+            household.embed(memories)
+
+    def rows(self, query):
+        return self.household.database.read(query)
 
     def caller(self, **fields):
         return Caller(**{"household": self.household, "name": "Ana", "zone": UTC} | fields)
@@ -31,3 +51,14 @@ class Family:
 
     def profile(self, name, **arguments):
         return self.call("profile", name=name, **arguments)
+
+    def bring(self, *lines, **arguments):
+        """Import one batch of lines."""
+        records = [{"line": number, "fields": line} for number, line in enumerate(lines, 1)]
+        return self.call("import", records=records, **arguments)
+
+    def _open(self):
+        self.household = Household(self.path, lambda: self.now)
+        self.household.errands.patience_seconds = 60  # So that a busy machine changes no answer.
+        if self.embedder:
+            self.household.use_embedder(self.embedder)

@@ -12,6 +12,7 @@ from homelore.cli.daemon_calls import Calls, settings_for
 from homelore.cli.sending import Sender, Tally
 from homelore.cli.terminal import GREEN, PLAIN, YELLOW, Terminal, counted
 from homelore.cli.waiting import wait_for_indexing
+from homelore.errors import HomeloreError
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -29,9 +30,14 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> int:
     with Calls(settings_for(options), options.member) as daemon:
         sender = Sender(daemon, author=options.author, dry_run=options.dry_run, again=options.again)
-        for path in options.paths:
-            sender.send_file(path)
         tally = sender.tally
+        try:
+            for path in options.paths:
+                sender.send_file(path)
+        except HomeloreError:
+            if tally.imported and not options.dry_run:
+                _tell_what_was_kept(tally)
+            raise
         # Skipped records count too: the run that saved them may have been interrupted.
         if (tally.imported or tally.skipped) and not options.dry_run:
             wait_for_indexing(daemon)
@@ -41,6 +47,13 @@ def run(options: argparse.Namespace) -> int:
     else:
         _show_tally(out, tally, options.dry_run)
     return 1 if tally.failed else 0
+
+
+def _tell_what_was_kept(tally: Tally) -> None:
+    memories = counted(tally.imported, "memory", "memories")
+    Terminal(sys.stderr).warning(
+        f"The import stopped after saving {memories}. Run it again: nothing will be doubled."
+    )
 
 
 def _show_tally(out: Terminal, tally: Tally, dry_run: bool) -> None:

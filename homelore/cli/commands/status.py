@@ -1,5 +1,4 @@
-"""It never starts a daemon, and changes no file. With none running it counts from the file, and
-more work may be waiting than it can see."""
+"""It never starts a daemon, and changes no file. With none running it counts from the file."""
 
 from __future__ import annotations
 
@@ -74,12 +73,12 @@ def show_status(out: Terminal, status: Reply) -> None:
 
 
 def _backlog(pending: int, running: bool) -> str:
+    if not pending:
+        return "nothing"
     work = f"{counted(pending, 'memory', 'memories')} to index or read"
     if running:
-        return f"{work}. All are saved." if pending else "nothing"
-    if pending:
-        return f"at least {work}. All are saved, and work goes on when the daemon starts."
-    return "nothing that shows in the file"
+        return f"{work}. All are saved."
+    return f"{work}. All are saved, and work goes on when the daemon starts."
 
 
 def _model(progress: Reply, without_it: str) -> str:

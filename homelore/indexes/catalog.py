@@ -1,0 +1,95 @@
+"""What is held in memory: every memory as it stands, its vector, and the views that hold it."""
+
+import threading
+from collections.abc import Iterable
+
+from homelore.indexes.backlog import Backlog
+from homelore.indexes.memory import Memory
+from homelore.indexes.vectors import Embedded, Vectors
+from homelore.indexes.view import Scope, View
+
+_VIEWS_KEPT = 8
+
+
+class Catalog:
+    """`lock` guards all of it, and is never held while the disk is flushed or a model runs."""
+
+    def __init__(self, vectors: Vectors) -> None:
+        self.lock = threading.RLock()
+        self.memories: dict[str, Memory] = {}  # Everyone's, and the forgotten ones too.
+        self.vectors = vectors
+        self.to_embed = Backlog()
+        self.changes = 0
+        self._views: dict[Scope, View] = {}  # The one used longest ago comes first.
+        self._ids_by_text: dict[str, dict[str, None]] = {}
+        self._members_with_secrets: set[str] = set()
+
+    def view(self, scope: Scope) -> View:
+        """Members with nothing private share one view. Hold `lock` for as long as it is used."""
+        if scope.member not in self._members_with_secrets:
+            scope = Scope(None, scope.categories)
+        view = self._views.pop(scope, None)
+        if view is None:
+            view = View(scope, self.vectors)
+            for memory in self.memories.values():
+                view.add(memory)
+        view.settle()
+        self._views[scope] = view
+        if len(self._views) > _VIEWS_KEPT:
+            del self._views[next(iter(self._views))]
+        return view
+
+    def with_text(self, text: str) -> list[Memory]:
+        with self.lock:
+            found = (self.memories[memory_id] for memory_id in self._ids_by_text.get(text, ()))
+            return [memory for memory in found if memory.note.text == text]
+
+    def is_current(self, memory: Memory) -> bool:
+        return self.memories[memory.id] is memory
+
+    def put(self, memory: Memory) -> None:
+        """Add a memory, or replace an earlier version of it."""
+        with self.lock:
+            old = self.memories.get(memory.id)
+            self.memories[memory.id] = memory
+            self._ids_by_text.setdefault(memory.note.text, {})[memory.id] = None
+            if memory.note.private:
+                self._members_with_secrets.add(memory.member)
+            if old and not self._keeps_its_vector(old, memory):
+                self.vectors.discard(old)
+            self._refresh_views(old, memory)
+            self._owe_vector(memory)
+            self.changes += 1
+
+    def place(self, found: Iterable[Embedded]) -> None:
+        """Put vectors to use, but for those of memories that have changed meanwhile."""
+        with self.lock:
+            for embedded in found:
+                memory = embedded.memory
+                if self.is_current(memory):
+                    self.vectors.place(embedded)
+                    self._owe_vector(memory)
+                    if memory.meaning.facts:  # Which attributes meet depends on their vectors.
+                        self._refresh_views(memory, memory)
+
+    def switch_vectors(self, vectors: Vectors, found: Iterable[Embedded]) -> None:
+        with self.lock:
+            self.vectors = vectors
+            self._views.clear()
+            self.place(found)
+            for memory in self.memories.values():
+                self._owe_vector(memory)
+
+    def _keeps_its_vector(self, old: Memory, new: Memory) -> bool:
+        same_texts = old.passage == new.passage and old.meaning.facts == new.meaning.facts
+        return same_texts and self.vectors.may_embed(new)
+
+    def _owe_vector(self, memory: Memory) -> None:
+        owed = self.vectors.may_embed(memory) and self.vectors.of(memory) is None
+        self.to_embed.owe(memory.id, owed)
+
+    def _refresh_views(self, old: Memory | None, new: Memory) -> None:
+        for view in self._views.values():
+            if old:
+                view.remove(old)
+            view.add(new)

@@ -1,0 +1,54 @@
+"""Looking through memories with no question: a list of them, or one in full."""
+
+from collections.abc import Iterator
+
+from msgspec.structs import asdict
+
+from homelore.indexes.memory import Memory
+from homelore.operations.caller import Caller
+from homelore.operations.narrowing import filters_of, passing
+from homelore.operations.paging import page
+from homelore.operations.presenting import room_for, show, understood
+from homelore.operations.table import operation
+from homelore.schema.replies import Change, Detail, Listed
+from homelore.schema.requests import ById, ListMemories
+from homelore.understanding.references import Reference, name_key
+
+_USUAL_LIMIT = ListMemories().limit
+
+
+@operation("list")
+def list_memories(caller: Caller, request: ListMemories) -> Listed:
+    """List memories, newest first. Pass the reply's cursor to get the next page."""
+    filters, room = filters_of(caller, request), room_for(request.limit, _USUAL_LIMIT)
+    with caller.looking() as view:
+        slots = passing(view, filters)
+        if request.author:
+            authors = view.directory.meant(Reference(name_key(request.author))).entities
+            slots = [slot for slot in slots if view.links[slot].author in authors]
+        return Listed(*page(caller, view, slots, request.cursor, request.limit, room))
+
+
+@operation("show")
+def show_memory(caller: Caller, request: ById) -> Detail:
+    """One memory in full: what was understood of it, and every change to it."""
+    with caller.looking() as view:
+        memory = caller.find(request.id, or_forgotten=True)
+        shown = asdict(show(memory, view, caller.moment()))
+        meaning = None if memory.forgotten else understood(memory, view)
+    del shown["score"]
+    return Detail(
+        **shown,
+        created_at=memory.note.created_at.isoformat(),
+        history=tuple(_history(caller, memory)),
+        understood=meaning,
+        forgotten=memory.forgotten,
+    )
+
+
+def _history(caller: Caller, memory: Memory) -> Iterator[Change]:
+    """A version from while it was private, or outside the caller's categories, stays hidden."""
+    for entry in caller.household.log.history(memory.id):
+        if entry.note is None or caller.scope.admits_note(entry.note, memory.member):
+            text = entry.note.text if entry.note else None
+            yield Change(entry.id, entry.kind, entry.at.isoformat(), entry.member, text)

@@ -1,0 +1,29 @@
+"""Memories in the order of time, newest first, a page at a time."""
+
+import heapq
+from collections.abc import Iterable
+
+from homelore.errors import InvalidError
+from homelore.indexes.memory import Memory
+from homelore.indexes.view import View
+from homelore.operations.caller import Caller
+from homelore.operations.presenting import fitting, show
+from homelore.schema.replies import MemoryShown
+
+
+def newest(view: View, slots: Iterable[int], count: int) -> list[Memory]:
+    return heapq.nlargest(count, (view.memories[slot] for slot in slots), key=lambda m: m.order)
+
+
+def page(
+    caller: Caller, view: View, slots: Iterable[int], cursor: str | None, limit: int, room: int
+) -> tuple[tuple[MemoryShown, ...], str | None]:
+    """The newest memories after the cursor, and the next cursor if any are left."""
+    if cursor:
+        last = caller.visible(cursor)
+        if last is None:
+            raise InvalidError("That cursor is not one of ours. Start again without it.")
+        slots = (slot for slot in slots if view.memories[slot].order < last.order)
+    found, moment = newest(view, slots, limit + 1), caller.moment()
+    shown = fitting((show(memory, view, moment) for memory in found[:limit]), room, at_least=1)
+    return shown, shown[-1].id if len(shown) < len(found) else None
