@@ -153,6 +153,8 @@ class Household:
             self.reindexings += 1
             for memory in self.memories.values():
                 self._owe_work(memory, is_read=False)
+        if embedder := self.vectors.embedder:
+            self.use_embedder(embedder)  # Whatever vectors the file has lost are now owed.
         for backlog in (self.to_read, self.to_embed, self.to_extract):
             backlog.hurry()
 

@@ -16,6 +16,7 @@ from homelore.settings import load_settings
 HEADER = '"""Every fitted weight. `python -m benchmarks.fitting` writes this file."""\n'
 MODELS = {
     "SAME_ATTRIBUTE": "The log odds that two attributes are one: see indexes/drift.py.",
+    "SEQUEL": "The log odds that a note gives a fact a new value: see indexes/sequels.py.",
     "RELEVANCE": "How much each signal counts in a memory's rank: see search/signals.py.",
     "CONFIDENCE": "The log odds that the best memory answers: see search/ranking.py.",
 }
@@ -26,9 +27,10 @@ def fit(samples: list[Sample]) -> None:
     households = [sample for sample in samples if sample.kind != "talk"]
     pairs = [case for sample in households for case in cases.same_attribute(sample)]
     _replace(weights.SAME_ATTRIBUTE, fit_odds(pairs, ridge=0.3))
-    for sample in households:  # Gather their facts anew.
-        household = sample.caller.household
-        household.use_embedder(household.vectors.embedder)
+    _gather_facts_anew(households)
+    notes = [case for sample in households for case in cases.sequel(sample)]
+    _replace(weights.SEQUEL, fit_odds(notes, ridge=0.3))
+    _gather_facts_anew(households)
     for _ in range(2):  # The shortlists that are fitted on depend on the weights.
         choices = [choice for sample in samples for choice in cases.relevance(sample)]
         _replace(weights.RELEVANCE, fit_choices(choices, ridge=0.3))
@@ -40,6 +42,12 @@ def write() -> None:
     tables = [f"# {why}\n{name} = {getattr(weights, name)!r}\n" for name, why in MODELS.items()]
     Path(weights.__file__).write_text("\n".join([HEADER, *tables]))
     subprocess.run([sys.executable, "-m", "ruff", "format", "-q", weights.__file__], check=True)
+
+
+def _gather_facts_anew(samples: list[Sample]) -> None:
+    for sample in samples:
+        household = sample.caller.household
+        household.use_embedder(household.vectors.embedder)
 
 
 def _replace(table: dict[str, float], fitted: dict[str, float]) -> None:

@@ -1,13 +1,17 @@
-"""Turning labelled questions into cases for each of the three models."""
+"""Turning labelled questions into cases for each of the models."""
 
 from collections.abc import Iterator
+from functools import partial
+from math import isfinite
 
 import numpy as np
 
 from benchmarks.fitting.regression import Choice
 from benchmarks.fitting.samples import Row, Sample, quotes
-from homelore.indexes import drift
+from homelore.indexes import drift, sequels
+from homelore.indexes.memory import Memory
 from homelore.indexes.timeline import Statement
+from homelore.indexes.view import View
 from homelore.operations import perform
 from homelore.operations.recall import ask
 from homelore.schema.weights import RELEVANCE
@@ -20,24 +24,60 @@ Case = tuple[dict[str, float], bool, float]
 
 # There are more questions about talk, and family notes are the product.
 _WEIGHT = {"told": 1.0, "text": 1.0, "talk": 0.5}
+# A missed change passes a stale value off as current. A false one still shows both notes.
+_CHANGE = 2.0
 
 
 def same_attribute(sample: Sample) -> Iterator[Case]:
     """A question about a changed fact lists its values. Any other fact is not one of them."""
-    chain_of: dict[Statement, int] = {}
     with sample.caller.looking() as view:
-        for number, row in enumerate(sample.questions):
-            if row["kind"] == "latest":
-                gist = ask(sample.caller, row["query"], row.get("asker")).gist
-                for memory in view.memories.values():
-                    topics = view.facts.of(memory)
-                    if topics and quotes(memory, row["evidence"] + row["stale"]):
-                        fit = view.vectors.phrases([t.phrase for t in topics]) @ gist.vector
-                        chain_of[topics[fit.argmax()].statement] = number
-        for older, newer in view.facts.pairs():
-            chains = chain_of.get(older.statement), chain_of.get(newer.statement)
-            if chains != (None, None) and older.key != newer.key:
-                yield drift.evidence(older, newer, view.vectors), chains[0] == chains[1], 1.0
+        chains = _chains(sample, view)
+        comparisons = (c for braids in view.facts.by_owner().values() for c in braids.comparisons())
+        for newer, rivals in comparisons:
+            for older in rivals:
+                pair = chains.get(older.statement), chains.get(newer.statement)
+                if any(pair) and isfinite(drift.odds(older, newer, view.vectors)):
+                    yield (
+                        drift.evidence(older, newer, view.vectors),
+                        pair[0] == pair[1],
+                        _CHANGE if pair[0] == pair[1] else 1.0,
+                    )
+
+
+def sequel(sample: Sample) -> list[Case]:
+    """Each note is weighed as if those before it had been judged rightly."""
+    cases: list[Case] = []
+
+    def judge(pieces: list[str], memory: Memory, signals: dict[str, float]) -> bool:
+        # A fact that no question asks about may have changed all the same.
+        right = quotes(memory, pieces)
+        cases.append((signals, right, _CHANGE if right else 1.0 if pieces else 0.3))
+        return right
+
+    with sample.caller.looking() as view:
+        chains = _chains(sample, view)
+        for owner, braids in view.facts.by_owner().items():
+            for braid in braids.all():
+                stated = braids.topics(braid)
+                pieces = [piece for topic in stated for piece in chains.get(topic.statement, ())]
+                candidates = view.facts.candidates(owner, braid)
+                list(sequels.infer(stated, candidates, view.vectors, partial(judge, pieces)))
+    return cases
+
+
+def _chains(sample: Sample, view: View) -> dict[Statement, list[str]]:
+    """The facts that questions ask about, each with a quote from every note that gives a value."""
+    chains = {}
+    for row in sample.questions:
+        if row["kind"] == "latest":
+            pieces = row["evidence"] + row["stale"]
+            gist = ask(sample.caller, row["query"], row.get("asker")).gist
+            for memory in view.memories.values():
+                topics = view.facts.stated(memory)
+                if topics and quotes(memory, pieces):
+                    fit = view.vectors.phrases([topic.phrase for topic in topics]) @ gist.vector
+                    chains[topics[fit.argmax()].statement] = pieces
+    return chains
 
 
 def relevance(sample: Sample) -> Iterator[Choice]:

@@ -14,6 +14,8 @@ from homelore.understanding.terms import is_deadline, occasion_key
 
 _CORRECTED_WITHIN_SECONDS = 3600
 
+Key = tuple[object, ...]  # An entity and an occasion, and more for a date that falls once.
+
 
 @dataclass(frozen=True, slots=True)
 class KeptDate:
@@ -37,8 +39,8 @@ class KeptDate:
 class Dates:
     def __init__(self) -> None:
         self._dated: dict[int, tuple[Memory, Links]] = {}
-        self._kept: dict[tuple[object, ...], KeptDate] | None = None
-        self._overruled: dict[int, list[tuple[KeptDate, tuple[object, ...]]]] = {}
+        self._kept: dict[Key, KeptDate] | None = None
+        self._overruled: dict[int, list[tuple[KeptDate, Key]]] = {}
         self._unplaced: list[Memory] = []
 
     def add(self, memory: Memory, links: Links) -> None:
@@ -86,19 +88,22 @@ class Dates:
             )
         ]
 
-    def _settle(self) -> dict[tuple[object, ...], KeptDate]:
+    def _settle(self) -> dict[Key, KeptDate]:
         if self._kept is None:
             self._kept, self._overruled, self._unplaced = {}, {}, []
             last: list[KeptDate] = []
-            for memory, links in sorted(self._dated.values(), key=lambda pair: pair[0].said):
-                meaning = memory.meaning
+            notes = sorted(self._dated.values(), key=lambda pair: pair[0].said)
+            for memory, links in notes:
                 read = [
                     list(self._read(special, memory, links, last))
-                    for special in (*meaning.dates, *meaning.implied_dates)
+                    for special in _all_dates(memory)
+                    if special.day
                 ]
-                if not (read and all(read)):
+                if not all(read) or (not read and memory.meaning.unread_occasion):
                     self._unplaced.append(memory)
                 last = [self._keep(self._kept, kept) for found in read for kept in found]
+            for memory, links in notes:
+                _add_years(self._kept, memory, links)
         return self._kept
 
     def _read(
@@ -122,8 +127,8 @@ class Dates:
                 implied = special in memory.meaning.implied_dates
                 yield KeptDate(entity, occasion, month, special.day, year, once, memory, implied)
 
-    def _keep(self, kept: dict[tuple[object, ...], KeptDate], new: KeptDate) -> KeptDate:
-        key: tuple[object, ...] = (new.entity, occasion_key(new.occasion))
+    def _keep(self, kept: dict[Key, KeptDate], new: KeptDate) -> KeptDate:
+        key: Key = (new.entity, occasion_key(new.occasion))
         if new.once:
             key = self._one_off_key(kept, new, key)
         elif replaced := self._replaced_by(kept, new):
@@ -151,9 +156,7 @@ class Dates:
         kept[key] = new
         return new
 
-    def _one_off_key(
-        self, kept: dict[tuple[object, ...], KeptDate], new: KeptDate, key: tuple[object, ...]
-    ) -> tuple[object, ...]:
+    def _one_off_key(self, kept: dict[Key, KeptDate], new: KeptDate, key: Key) -> Key:
         """Two appointments are two dates, unless the later note says that it moves the first."""
         note, moves = new.memory.note, new.memory.meaning.corrects or is_deadline(new.occasion)
         earlier = [
@@ -166,9 +169,7 @@ class Dates:
         ]
         return earlier[-1] if earlier else (*key, new.memory.slot, new.year, new.month, new.day)
 
-    def _replaced_by(
-        self, kept: dict[tuple[object, ...], KeptDate], new: KeptDate
-    ) -> tuple[object, ...] | None:
+    def _replaced_by(self, kept: dict[Key, KeptDate], new: KeptDate) -> Key | None:
         """The date that was put down for the wrong person, if this note says it `replaces` it."""
         same_day = (occasion_key(new.occasion), new.month, new.day)
         for key, old in kept.items() if new.memory.note.replaces else ():
@@ -180,6 +181,21 @@ class Dates:
             ):
                 return key
         return None
+
+
+def _all_dates(memory: Memory) -> tuple[SpecialDate, ...]:
+    return (*memory.meaning.dates, *memory.meaning.implied_dates)
+
+
+def _add_years(kept: dict[Key, KeptDate], memory: Memory, links: Links) -> None:
+    """ "Mum was born in 1953" gives a year to the day that another note gave, or corrects it."""
+    for special in (special for special in _all_dates(memory) if not special.day):
+        for key in ((entity, special.occasion) for entity in links.entities(special.entity)):
+            old = kept.get(key)
+            if old is None or not exists(old.month, old.day, special.year):
+                continue
+            if not old.year or (memory.meaning.corrects and memory.said > old.memory.said):
+                kept[key] = replace(old, year=special.year)
 
 
 def _follows(memory: Memory, old: KeptDate, last: list[KeptDate]) -> bool:

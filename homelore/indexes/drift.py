@@ -1,28 +1,20 @@
 """Whether two differently named attributes are one: "bin day" and "rubbish collection day"."""
 
+from math import inf
 from typing import NamedTuple
 
 import numpy as np
-import regex
 
-from homelore.indexes.timeline import Statement
+from homelore.indexes.memory import Memory
+from homelore.indexes.timeline import Statement, same_value
 from homelore.indexes.vectors import Vectors
 from homelore.models.embedder import Floats
+from homelore.schema.odds import log_odds
 from homelore.schema.weights import SAME_ATTRIBUTE
-from homelore.understanding.references import FAMILY
-from homelore.understanding.terms import attribute_key, concepts
+from homelore.understanding.references import FAMILY, TITLES
+from homelore.understanding.terms import aspect_of, attribute_key, concepts, head_of, is_qualified
+from homelore.understanding.values import forms_of
 from homelore.understanding.words import key_terms
-
-_SHAPES = {
-    "money": r"\p{Sc}|\b(?:dollars?|pounds?|euros?|kr)\b",
-    "weekday": r"(?i)\b(?:mon|tues?|wed|wednes|thur?s?|fri|sat|satur|sun)(?:days?)?\b",
-    "clock": r"(?i)\d[:.]\d\d\b|\d ?[ap]m\b|\b(?:noon|midnight)\b",
-    "amount": r"(?i)\d ?(?:mg|mcg|ml|kg|g|lbs?|cm|units?)\b|\b(?:daily|twice|nightly|a day)\b",
-    "number": r"^\W*(?:\p{L}+ )?\d",
-    "title": r"\b(?:Mr|Mrs|Ms|Miss|Dr|Mme|Coach)\b",
-    "name": r"^\p{Lu}",
-}
-_SHAPE_PATTERNS = {shape: regex.compile(pattern) for shape, pattern in _SHAPES.items()}
 
 
 class Topic(NamedTuple):
@@ -37,51 +29,77 @@ class Topic(NamedTuple):
         return attribute_key(self.phrase)
 
 
-def shapes(value: str) -> set[str]:
-    return {shape for shape, pattern in _SHAPE_PATTERNS.items() if pattern.search(value)}
+def odds(older: Topic, newer: Topic, vectors: Vectors) -> float:
+    """Above zero, the newer one is more likely than not a new value for the older."""
+    if older.key == newer.key:  # The family's "garage code" is the garage's "code".
+        return inf
+    if are_apart(older, newer):
+        return -inf
+    return log_odds(SAME_ATTRIBUTE, evidence(older, newer, vectors))
+
+
+def are_apart(older: Topic, newer: Topic) -> bool:
+    """Whether the words say that these are two things, however alike they are in meaning.
+
+    A shoe size and a clothes size are, and so are the shed's code and the garage's, unless the
+    newer note brings up the older one as it tells of a change.
+    """
+    old, new = older.statement, newer.statement
+    aspects = {aspect_of(older.phrase), aspect_of(newer.phrase)}
+    if None not in aspects and len(aspects) > 1:
+        return True
+    nested = older.key <= newer.key or newer.key <= older.key
+    if not nested and same_value(old.value, new.value):  # Two things in one drawer.
+        return True
+    same_head = head_of(older.phrase) == head_of(newer.phrase)
+    two_things = FAMILY not in (old.entity, new.entity) and old.entity != new.entity
+    if not (is_qualified(older.key ^ newer.key) or (not nested and (same_head or two_things))):
+        return False
+    named = not nested and older.key <= concepts(new.memory.note.text) | newer.key
+    return not (names_value(new.memory, old) or (named and new.memory.meaning.tells_change))
 
 
 def evidence(older: Topic, newer: Topic, vectors: Vectors) -> dict[str, float]:
     old, new = older.statement, newer.statement
     shared = older.key & newer.key
-    nested = shared in (older.key, newer.key)
-    forms = shapes(old.value), shapes(new.value)
-    old_text, new_text = concepts(old.memory.note.text), concepts(new.memory.note.text)
-    old_value, new_value = set(key_terms(old.value)), set(key_terms(new.value))
-    old_phrase, new_phrase = vectors.phrase(older.phrase), vectors.phrase(newer.phrase)
+    old_forms, new_forms = set(forms_of(old.value)), set(forms_of(new.value))
+    old_text = concepts(old.memory.note.text)
     old_note, new_note = vectors.of(old.memory), vectors.of(new.memory)
-    heads = [concepts(topic.phrase.split()[-1]) for topic in (older, newer)]
+    forms = old_forms | new_forms
     return {
         "bias": 1.0,
-        "attributes_alike": _cosine(old_phrase, new_phrase),
-        "values_alike": _cosine(vectors.phrase(old.value), vectors.phrase(new.value)),
-        "notes_alike": _cosine(old_note, new_note),
-        "attribute_fits_other_note": (_cosine(old_phrase, new_note) + _cosine(new_phrase, old_note))
-        / 2,
+        "attributes_alike": likeness(older, newer, vectors),
+        "values_alike": cosine(vectors.phrase(old.value), vectors.phrase(new.value)),
+        "statements_alike": cosine(vectors.phrase(_spelled(old)), vectors.phrase(_spelled(new))),
+        "personal": float(older.owner != FAMILY),
+        "old_attribute_fits_new_note": cosine(vectors.phrase(older.phrase), new_note),
+        "new_attribute_fits_old_note": cosine(vectors.phrase(newer.phrase), old_note),
         "shared_words": len(shared) / len(older.key | newer.key),
         "newer_is_vaguer": float(newer.key < older.key),
         "newer_is_narrower": float(older.key < newer.key),
-        "rival_kinds": float(bool(shared) and not nested and heads[0] == heads[1]),
-        "other_aspect": float(bool(shared) and heads[0] != heads[1]),
-        "words_in_other_note": (
-            len(older.key & (new_text | newer.key)) / len(older.key)
-            + len(newer.key & (old_text | older.key)) / len(newer.key)
-        )
-        / 2,
-        "same_shape": len(forms[0] & forms[1]) / len(forms[0] | forms[1]) if any(forms) else 0.5,
-        "other_shape": float(bool((forms[0] ^ forms[1]) - {"name", "title"})),
-        "names_old_value": float(bool((old_value - new_value) & new_text)),
+        "other_aspect": float(bool(shared) and head_of(older.phrase) != head_of(newer.phrase)),
+        "new_words_in_old_note": len(newer.key & (old_text | older.key)) / len(newer.key),
+        "same_form": len(old_forms & new_forms) / len(forms) if forms else 0.5,
+        "names_old_value": float(names_value(new.memory, old)),
         "tells_change": float(new.memory.meaning.tells_change),
-        "other_thing": float(old.entity != new.entity and FAMILY not in (old.entity, new.entity)),
-        "other_owner": float(older.owner != newer.owner),
     }
 
 
-def log_odds(older: Topic, newer: Topic, vectors: Vectors) -> float:
-    """Above zero, the newer one is more likely than not a new value for the older."""
-    signals = evidence(older, newer, vectors)
-    return sum(SAME_ATTRIBUTE.get(name, 0.0) * value for name, value in signals.items())
+def names_value(memory: Memory, earlier: Statement) -> bool:
+    """Whether a note brings up an earlier value, as people do when they drop it."""
+    telling = set(key_terms(earlier.value)) - attribute_key(earlier.attribute) - TITLES.keys()
+    words = {word for word in telling if len(word) > 2 and word not in key_terms(earlier.entity)}
+    repeated = {term for fact in memory.meaning.facts for term in key_terms(fact.value)}
+    return not (words - repeated).isdisjoint(key_terms(memory.note.text))
 
 
-def _cosine(one: Floats | None, other: Floats | None) -> float:
+def likeness(one: Topic, other: Topic, vectors: Vectors) -> float:
+    return cosine(vectors.phrase(one.phrase), vectors.phrase(other.phrase))
+
+
+def cosine(one: Floats | None, other: Floats | None) -> float:
     return 0.0 if one is None or other is None else float(np.dot(one, other))
+
+
+def _spelled(statement: Statement) -> str:
+    return f"{statement.attribute}: {statement.value}"

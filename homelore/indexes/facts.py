@@ -1,25 +1,26 @@
 """Every fact in a view, gathered into one timeline for each attribute of each entity."""
 
-from bisect import bisect_left, insort
 from collections import defaultdict
 from collections.abc import Iterator
 
 import numpy as np
 
-from homelore.indexes import drift
+from homelore.indexes import sequels
+from homelore.indexes.braids import Braid, Braids
 from homelore.indexes.directory import Directory
 from homelore.indexes.drift import Topic
 from homelore.indexes.links import Links
 from homelore.indexes.memory import Memory
+from homelore.indexes.sequels import Candidate
 from homelore.indexes.timeline import Statement, Timeline
 from homelore.indexes.vectors import Vectors
+from homelore.models.embedder import Floats
+from homelore.schema.notes import Fact
+from homelore.schema.readings import SUBJECT
 from homelore.understanding.references import FAMILY
 from homelore.understanding.terms import holds_many, topic_phrase
 
-_RIVALS_WEIGHED = 6
-
-# The statements that give one entity's attribute one and the same name.
-Strand = tuple[str, frozenset[str]]
+_ATTRIBUTES_A_NOTE_MAY_CONTINUE = 2
 
 
 class Facts:
@@ -27,124 +28,147 @@ class Facts:
 
     def __init__(self, vectors: Vectors) -> None:
         self._vectors = vectors
-        self._of_memory: dict[int, list[Topic]] = {}
-        self._strands: dict[str, dict[Strand, list[Topic]]] = defaultdict(dict)
-        self._braids: dict[str, dict[Strand, tuple[Strand, ...]]] = {}
-        self._timelines: dict[str, dict[tuple[Strand, ...], Timeline]] = defaultdict(dict)
+        self._notes: dict[int, tuple[Memory, Links]] = {}
+        self._stated: dict[int, list[Topic]] = {}
+        self._about: dict[str, set[int]] = defaultdict(set)
+        self._braids: dict[str, Braids] = defaultdict(lambda: Braids(vectors))
+        # Worked out on demand, and dropped when a note about their owner comes or goes.
+        self._timelines: dict[str, dict[Braid, Timeline]] = defaultdict(dict)
+        self._centres: dict[str, tuple[list[Braid], Floats]] = {}
+        self._vectors_seen = vectors.changes
 
     def add(self, memory: Memory, links: Links, directory: Directory) -> None:
-        topics = []
-        for position, fact in enumerate(memory.meaning.facts):
-            for entity in links.entities(fact.entity):
-                statement = Statement(
-                    memory, position, entity, fact.attribute, fact.value, fact.ended
-                )
-                if directory.is_being(entity):
-                    topics.append(Topic(statement, fact.attribute, entity))
-                else:
-                    topics.append(Topic(statement, topic_phrase(fact), FAMILY))
-        if topics:
-            self._of_memory[memory.slot] = topics
+        self._notes[memory.slot] = (memory, links)
+        if topics := list(_topics(memory, links, directory)):
+            self._stated[memory.slot] = topics
         for topic in topics:
-            strands = self._strands[topic.owner]
-            # A later value for a known attribute, the usual case, changes no braid.
-            usual = _strand(topic) in strands and all(
-                _order(others[0]) < _order(topic) for others in strands.values()
-            )
-            insort(strands.setdefault(_strand(topic), []), topic, key=_order)
-            self._drop_cached(topic, braids=not usual)
+            self._braids[topic.owner].add(topic)
+        for owner in self._owners(memory):
+            self._about[owner].add(memory.slot)
+            self._drop_cached(owner)
 
     def remove(self, memory: Memory) -> None:
-        for topic in self._of_memory.pop(memory.slot, ()):
-            self._drop_cached(topic, braids=True)
-            strands = self._strands[topic.owner]
-            strands[_strand(topic)].remove(topic)
-            if not strands[_strand(topic)]:
-                del strands[_strand(topic)]
+        for owner in self._owners(memory):
+            self._about[owner].discard(memory.slot)
+            self._drop_cached(owner)
+        for topic in self._stated.pop(memory.slot, ()):
+            self._braids[topic.owner].remove(topic)
+        del self._notes[memory.slot]
+
+    def stated(self, memory: Memory) -> list[Topic]:
+        return self._stated.get(memory.slot, [])
 
     def of(self, memory: Memory) -> list[Topic]:
-        return self._of_memory.get(memory.slot, [])
+        """What a memory states, and then the facts that it gives a new value without naming."""
+        inferred = [
+            self._braids[owner].firsts(braid)[0]._replace(statement=statement)
+            for owner in self._owners(memory)
+            for braid in self._best_fits(memory, owner)
+            for statement in self._timeline(owner, braid).statements
+            if statement.inferred and statement.memory is memory
+        ]
+        return [*self.stated(memory), *inferred]
+
+    def names(self, topic: Topic) -> list[str]:
+        """Every name that a fact's attribute has gone by."""
+        braids = self._braids[topic.owner]
+        firsts = braids.firsts(braids.of(topic))
+        attributes = (first.statement.attribute for first in firsts)
+        return list(dict.fromkeys([topic.phrase, *attributes]))
 
     def timeline(self, topic: Topic) -> Timeline:
-        return self._timeline(topic.owner, self._braid(topic.owner)[_strand(topic)])
+        return self._timeline(topic.owner, self._braids[topic.owner].of(topic))
 
     def timelines(self, entity: str) -> list[Timeline]:
-        owner = entity if entity in self._strands else FAMILY
-        braids = (braid for (of, _), braid in self._braid(owner).items() if of == entity)
-        return [self._timeline(owner, braid) for braid in dict.fromkeys(braids)]
+        return [
+            self._timeline(owner, braid)
+            for owner in dict.fromkeys([entity, FAMILY])
+            for braid in self._braids[owner].all()
+            if any(of == entity for of, _ in braid)
+        ]
 
-    def pairs(self) -> Iterator[tuple[Topic, Topic]]:
-        """Every two attributes that are weighed against each other, for fitting the weights."""
-        for owner in self._strands:
-            for _, rivals in self._comparisons(owner):
-                yield from ((older, newer) for _, older, newer in rivals)
+    def by_owner(self) -> dict[str, Braids]:
+        return dict(self._braids)
 
-    def _comparisons(
-        self, owner: str
-    ) -> Iterator[tuple[Strand, list[tuple[Strand, Topic, Topic]]]]:
-        """Each attribute as it first appears, beside the earlier ones that it may go on from."""
-        strands = self._strands[owner]
-        in_order = sorted(strands, key=lambda strand: (_order(strands[strand][0]), strand[0]))
-        single = [s for s in in_order if not holds_many(strands[s][0].phrase)]
-        phrases = self._vectors.phrases([strands[strand][0].phrase for strand in single])
-        for index, strand in enumerate(single):
-            first = strands[strand][0]
-            nearness = phrases[:index] @ phrases[index]
-            rivals = []
-            for rival in np.argsort(-nearness, kind="stable")[:_RIVALS_WEIGHED]:
-                earlier = strands[single[rival]]
-                before = earlier[max(bisect_left(earlier, _order(first), key=_order) - 1, 0)]
-                if nearness[rival] > 0:
-                    rivals.append((single[rival], before, first))
-            yield strand, rivals
+    def candidates(self, owner: str, braid: Braid) -> list[Candidate]:
+        """The later notes that fit this attribute about as well as any other of its owner's."""
+        stated = self._braids[owner].topics(braid)
+        centre = sequels.centre(stated[0], self._vectors)
+        if centre is None or holds_many(stated[0].phrase):
+            return []
+        slots = self._about[owner] - {topic.statement.memory.slot for topic in stated}
+        found = []
+        for slot in sequels.nearest(slots, centre, self._vectors):
+            memory, links = self._notes[slot]
+            fits = self._best_fits(memory, owner)
+            if braid in fits:
+                lead = fits.pop(braid) - max(fits.values(), default=0)
+                found.append(Candidate(memory, links, self.stated(memory), lead))
+        return found
 
-    def _braid(self, owner: str) -> dict[Strand, tuple[Strand, ...]]:
-        """For each strand, all the strands that are the same attribute."""
-        if owner not in self._braids:
-            strands = self._strands[owner]
-            braids = {strand: [strand] for strand in strands}
-            for strand, rivals in self._comparisons(owner):
-                memory = strands[strand][0].statement.memory
-                # What one note states side by side are different things.
-                beside = {_strand(topic) for topic in self.of(memory)}
-                odds = {
-                    rival: np.inf
-                    if _same_name(older, newer)
-                    else drift.log_odds(older, newer, self._vectors)
-                    for rival, older, newer in rivals
-                    if beside.isdisjoint(braids[rival])
-                }
-                best = max(odds, key=odds.__getitem__, default=None)
-                if best and odds[best] > 0:
-                    braids[best].append(strand)
-                    braids[strand] = braids[best]
-            self._braids[owner] = {strand: tuple(braid) for strand, braid in braids.items()}
-            self._timelines.pop(owner, None)
-        return self._braids[owner]
+    def _owners(self, memory: Memory) -> list[str]:
+        about = self._notes[memory.slot][1].about
+        return list(dict.fromkeys([*about, *(t.owner for t in self.stated(memory)), FAMILY]))
 
-    def _timeline(self, owner: str, braid: tuple[Strand, ...]) -> Timeline:
-        cached = self._timelines[owner]
-        if braid not in cached:
-            topics = [topic for strand in braid for topic in self._strands[owner][strand]]
-            statements = [topic.statement for topic in topics]
-            cached[braid] = Timeline(statements, many=holds_many(topics[0].phrase))
-        return cached[braid]
+    def _best_fits(self, memory: Memory, owner: str) -> dict[Braid, float]:
+        """The owner's attributes that a note is nearest to, other than those that it states."""
+        vector = self._vectors.of(memory)
+        if vector is None or owner not in self._braids:
+            return {}
+        braids, centres = self._centres_of(owner)
+        own = {self._braids[owner].of(t) for t in self.stated(memory) if t.owner == owner}
+        fits = (centres.reshape(-1, len(vector)) @ vector).round(4)
+        nearest = np.argsort(-fits, kind="stable")[: _ATTRIBUTES_A_NOTE_MAY_CONTINUE + len(own)]
+        others = [index for index in nearest if braids[index] not in own]
+        return {braids[n]: float(fits[n]) for n in others[:_ATTRIBUTES_A_NOTE_MAY_CONTINUE]}
 
-    def _drop_cached(self, topic: Topic, *, braids: bool) -> None:
-        if braids:
-            self._braids.pop(topic.owner, None)
-        elif topic.owner in self._braids:
-            self._timelines[topic.owner].pop(self._braids[topic.owner][_strand(topic)], None)
+    def _centres_of(self, owner: str) -> tuple[list[Braid], Floats]:
+        self._notice_new_vectors()
+        if owner not in self._centres:
+            braids = self._braids[owner]
+            centres = {
+                braid: centre
+                for braid in braids.all()
+                if (centre := sequels.centre(braids.firsts(braid)[0], self._vectors)) is not None
+            }
+            self._centres[owner] = list(centres), np.array(list(centres.values()), np.float32)
+        return self._centres[owner]
 
+    def _timeline(self, owner: str, braid: Braid) -> Timeline:
+        self._notice_new_vectors()
+        if braid not in self._timelines[owner]:
+            stated = self._braids[owner].topics(braid)
+            inferred = sequels.infer(stated, self.candidates(owner, braid), self._vectors)
+            statements = [topic.statement for topic in (*stated, *inferred)]
+            self._timelines[owner][braid] = Timeline(statements, many=holds_many(stated[0].phrase))
+        return self._timelines[owner][braid]
 
-def _strand(topic: Topic) -> Strand:
-    return topic.statement.entity, topic.key
+    def _notice_new_vectors(self) -> None:
+        if self._vectors_seen != self._vectors.changes:
+            self._vectors_seen = self._vectors.changes
+            self._timelines.clear()
+            self._centres.clear()
 
-
-def _order(topic: Topic) -> tuple[object, ...]:
-    return topic.statement.order
+    def _drop_cached(self, owner: str) -> None:
+        self._timelines.pop(owner, None)
+        self._centres.pop(owner, None)
 
 
-def _same_name(older: Topic, newer: Topic) -> bool:
-    """The family's "garage code" is the garage's "code"."""
-    return older.key == newer.key
+def _topics(memory: Memory, links: Links, directory: Directory) -> Iterator[Topic]:
+    for position, fact in enumerate(memory.meaning.facts):
+        for entity in _whose(fact, links, directory):
+            statement = Statement(memory, position, entity, fact.attribute, fact.value, fact.ended)
+            if directory.is_being(entity):
+                yield Topic(statement, fact.attribute, entity)
+            else:
+                yield Topic(statement, topic_phrase(fact), FAMILY)
+
+
+def _whose(fact: Fact, links: Links, directory: Directory) -> tuple[str, ...]:
+    """A fact with no stated owner is of the first person in the note who isn't its value."""
+    if fact.entity != SUBJECT:
+        return links.entities(fact.entity)
+    value = {entity for name in links.who if name in fact.value for entity in links.entities(name)}
+    subjects = tuple(entity for entity in links.entities(SUBJECT) if entity not in value)
+    beings = (entity for entity in links.about if directory.is_being(entity))
+    return subjects or tuple(entity for entity in beings if entity not in value)[:1]

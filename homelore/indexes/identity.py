@@ -3,17 +3,28 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date
+from itertools import permutations
 
 from homelore.indexes.memory import Memory, Moment
-from homelore.schema.kin import DEAD, INVERSE, kin_of_label
+from homelore.schema.kin import DEAD, GRANDPARENT_NAMES, INVERSE, KIN_WORDS, kin_of_label
+from homelore.schema.notes import Fact, Relation, SpecialDate
 from homelore.schema.periods import exists
 from homelore.schema.readings import SUBJECT
 from homelore.schema.vocabulary import BIRTHDAY, DEATH
-from homelore.understanding.references import FAMILY, Reference, name_key, parse_reference
+from homelore.understanding.lexicon import is_short_for
+from homelore.understanding.references import (
+    FAMILY,
+    Reference,
+    name_key,
+    name_parts,
+    owner_in,
+    parse_reference,
+)
 from homelore.understanding.terms import PERSON, PET, entity_type, occasion_key, species_in
 from homelore.understanding.words import split
 
 _VOTES_COUNTED = 5
+_NAMES_COMPARED = 20  # Of one note.
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,6 +51,7 @@ class Tie:
     role: str
     whose: Reference
     ended: bool = False
+    called: str | None = None  # It rests only on their being called this: "Mama" may be a wife.
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,7 +67,31 @@ class Born:
     day: date
 
 
-Claim = Named | Alias | Tie | Marked | Born
+@dataclass(frozen=True, slots=True)
+class Nickname:
+    """A name for somebody whom the note gives only as a relative."""
+
+    key: str
+    relative: Reference
+
+
+@dataclass(frozen=True, slots=True)
+class Apart:
+    """One note uses both of two like names, so neither is taken for short for the other."""
+
+    one: str
+    other: str
+
+
+@dataclass(frozen=True, slots=True)
+class Used:
+    """An author wrote this full name, or this word for a parent."""
+
+    who: Reference
+    author: str
+
+
+Claim = Named | Alias | Tie | Marked | Born | Nickname | Apart | Used
 
 
 class Claims:
@@ -98,66 +134,99 @@ class Claims:
 
 def _claims(memory: Memory, who: dict[str, Reference]) -> Iterator[Claim]:
     meaning, author = memory.meaning, memory.note.author
-
-    def named(name: str, type_: str | None = None, *, declared: bool = True) -> Iterator[Named]:
-        if name != SUBJECT and who[name] == Reference(name_key(name)):
-            yield Named(who[name].base, name.strip(), type_, declared)
-        elif who[name].steps and who[name].base == name_key(owner := name.split("'")[0]):
-            yield Named(who[name].base, owner.strip(), PERSON, declared=False)
-
     yield Named(name_key(author), author, PERSON, author=True)
     for mention in meaning.mentions:
         if mention.sure:
-            yield from named(mention.name, declared=False)
-    for entity in meaning.entities:
-        yield from named(entity.name, entity.type and entity_type(entity.type))
-        if species := species_in(entity.type or ""):
-            yield Marked(who[entity.name], species)
-        for alias in entity.aliases:
-            yield from _same(who[entity.name], entity.name, parse_reference(alias, author), alias)
-    for link in meaning.relations:
-        subject, target = who[link.subject], who[link.object]
-        kin, turned = kin_of_label(link.label) or (None, False)
-        if turned:
-            subject, target = target, subject
-        pets = kin and kin.role in ("pet", "owner")
-        for name in (link.subject, link.object):
-            yield from named(name, PERSON if kin and not pets else None)
-        yield Tie(subject, kin.role if kin else link.label, target, bool(link.ended))
-        if kin and kin.trait:
-            yield Marked(subject, kin.trait)
-    declared = {
+            yield from _named(mention.name, who[mention.name], declared=False)
+    yield from _of_entities(memory, who)
+    for relation in meaning.relations:
+        yield from _of_relation(relation, who)
+    beings = {
         name_key(e.name) for e in meaning.entities if entity_type(e.type or "") in (PERSON, PET)
     }
     for fact in meaning.facts:
-        yield from named(fact.entity)
-        attribute = " ".join(split(fact.attribute))
-        kin, _ = kin_of_label(attribute) or (None, False)
-        if (value := name_key(fact.value)) in declared or (
-            kin and fact.value.istitle() and "," not in fact.value
-        ):
-            yield Named(value, fact.value.strip(), None if kin and kin.role == "pet" else PERSON)
-            yield Tie(
-                Reference(value), kin.role if kin else attribute, who[fact.entity], bool(fact.ended)
-            )
-            if kin and kin.trait:
-                yield Marked(Reference(value), kin.trait)
-        if attribute in ("species", "breed", "animal") and (species := species_in(fact.value)):
-            yield Marked(who[fact.entity], species)
-        if occasion_key(attribute) == DEATH or split(fact.value) in (["deceased"], ["dead"]):
-            yield Marked(who[fact.entity], DEAD)
+        yield from _of_fact(fact, who[fact.entity], beings)
     for special in (*meaning.dates, *meaning.implied_dates):
-        yield from named(special.entity)
-        occasion = occasion_key(special.occasion)
-        if occasion == DEATH:
-            yield Marked(who[special.entity], DEAD)
-        if (
-            occasion == BIRTHDAY
-            and special.year
-            and exists(special.month, special.day, special.year)
-        ):
-            yield Born(who[special.entity], date(special.year, special.month, special.day))
+        yield from _of_date(special, who[special.entity])
     yield from (Marked(who[trait.name], trait.trait, trait.firm) for trait in meaning.traits)
+    yield from _apart([mention.name for mention in meaning.mentions if mention.sure])
+    yield from _apart([entity.name for entity in memory.note.entities])
+    for reference in who.values():
+        base, steps = reference
+        if (len(steps) == 1 and steps[0].called) or (not steps and " " in base):
+            yield Used(reference, name_key(author))
+
+
+def _named(
+    name: str, reference: Reference, type_: str | None = None, *, declared: bool = True
+) -> Iterator[Named]:
+    if name != SUBJECT and reference == Reference(name_key(name)):
+        yield Named(reference.base, name.strip(), type_, declared)
+    elif reference.steps and reference.base == name_key(owner := owner_in(name)):
+        # "Priyas' mum" leaves it in doubt whether the s is part of the name.
+        doubt = "'" if name.strip().startswith(f"{owner}' ") else ""
+        yield Named(reference.base, owner + doubt, PERSON, declared=False)
+
+
+def _of_entities(memory: Memory, who: dict[str, Reference]) -> Iterator[Claim]:
+    author = memory.note.author
+    for entity in memory.meaning.entities:
+        reference = who[entity.name]
+        yield from _named(entity.name, reference, entity.type and entity_type(entity.type))
+        if species := species_in(entity.type or ""):
+            yield Marked(reference, species)
+        for alias in entity.aliases:
+            yield from _same(reference, entity.name, parse_reference(alias, author), alias)
+    # Only the text tells "my sister, known as Bean" from "my sister Bea".
+    for entity in memory.local.entities:
+        for alias in entity.aliases if who[entity.name].steps else ():
+            if not parse_reference(alias, author).steps:
+                yield Nickname(name_key(alias), who[entity.name])
+
+
+def _of_relation(relation: Relation, who: dict[str, Reference]) -> Iterator[Claim]:
+    subject, target = who[relation.subject], who[relation.object]
+    kin, turned = kin_of_label(relation.label) or (None, False)
+    if turned:
+        subject, target = target, subject
+    people = kin and kin.role not in ("pet", "owner")
+    for name in (relation.subject, relation.object):
+        yield from _named(name, who[name], PERSON if people else None)
+    yield Tie(subject, kin.role if kin else relation.label, target, bool(relation.ended))
+    if kin and kin.trait:
+        yield Marked(subject, kin.trait)
+
+
+def _of_fact(fact: Fact, owner: Reference, beings: set[str]) -> Iterator[Claim]:
+    yield from _named(fact.entity, owner)
+    attribute, value = " ".join(split(fact.attribute)), name_key(fact.value)
+    kin, _ = kin_of_label(attribute) or (None, False)
+    if value in beings or (kin and fact.value.istitle() and "," not in fact.value):
+        yield Named(value, fact.value.strip(), None if kin and kin.role == "pet" else PERSON)
+        yield Tie(Reference(value), kin.role if kin else attribute, owner, bool(fact.ended))
+        if kin and kin.trait:
+            yield Marked(Reference(value), kin.trait)
+    if attribute in ("species", "breed", "animal") and (species := species_in(fact.value)):
+        yield Marked(owner, species)
+    if occasion_key(attribute) == DEATH or split(fact.value) in (["deceased"], ["dead"]):
+        yield Marked(owner, DEAD)
+
+
+def _of_date(special: SpecialDate, owner: Reference) -> Iterator[Claim]:
+    yield from _named(special.entity, owner)
+    occasion, year = occasion_key(special.occasion), special.year
+    if occasion == DEATH:
+        yield Marked(owner, DEAD)
+    if occasion == BIRTHDAY and year and exists(special.month, special.day, year):
+        yield Born(owner, date(year, special.month, special.day))
+
+
+def _apart(names: list[str]) -> Iterator[Apart]:
+    keys = [name_key(name) for name in names[:_NAMES_COMPARED]]
+    for short, other in permutations(keys, 2):
+        given = name_parts(other).words[:1]
+        if name_parts(short).words == (other,) or (given and is_short_for(short, given[0])):
+            yield Apart(min(short, other), max(short, other))
 
 
 def _same(one: Reference, name: str, other: Reference, alias: str) -> Iterator[Claim]:
@@ -168,9 +237,12 @@ def _same(one: Reference, name: str, other: Reference, alias: str) -> Iterator[C
         return
     if not other.steps:
         if other.base != FAMILY:
-            yield Alias(
-                one.base, other.base, alias.strip() if name_key(alias) == other.base else other.base
-            )
+            written = alias.strip() if name_key(alias) == other.base else other.base
+            yield Alias(one.base, other.base, written)
+        for key in (one.base, other.base):
+            kin = KIN_WORDS.get(key) if key in GRANDPARENT_NAMES else None
+            if kin and kin.trait:  # Only a vote: one family's Nana is a man.
+                yield Marked(one, kin.trait, firm=False)
         return
     *path, step = other.steps
     if one.base == name_key(name):
@@ -178,7 +250,8 @@ def _same(one: Reference, name: str, other: Reference, alias: str) -> Iterator[C
     if step.role == "twin" and step.plural:
         yield Marked(one, "twin")
     elif step.role in INVERSE:
-        yield Tie(one, step.role, Reference(other.base, tuple(path)))
+        called = step.called if step.role == "parent" else None
+        yield Tie(one, step.role, Reference(other.base, tuple(path)), called=called)
     for trait in (step.trait, step.rank):
         if trait:
             yield Marked(one, trait)

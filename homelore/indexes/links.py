@@ -1,11 +1,16 @@
 """Who one memory is about, given the directory."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from homelore.indexes.directory import Directory, Meant
 from homelore.indexes.memory import Memory
+from homelore.indexes.namesakes import Context, likeliest
+from homelore.schema.kin import kin_of_label
 from homelore.schema.readings import SUBJECT
 from homelore.understanding.references import FAMILY, Reference, name_key
+
+_COUPLES = ("spouse", "partner", "ex")
 
 
 class Links(NamedTuple):
@@ -19,45 +24,86 @@ class Links(NamedTuple):
 
 
 def link(memory: Memory, references: dict[str, Reference], directory: Directory) -> Links:
-    note, meaning = memory.note, memory.meaning
-    stated = set(meaning.stated_names)
-    sure = stated | {mention.name for mention in meaning.mentions if mention.sure}
-    who: dict[str, Meant] = {}
-    for name, reference in references.items():
-        meant = directory.meant(reference, memory.said)
-        found = meant.entities + meant.candidates
-        if name not in sure and not all(_is_known(entity, directory) for entity in found):
-            continue
-        if found and name != SUBJECT:
-            who[name] = meant
-    author = directory.names.owner[name_key(note.author)].key
+    meaning = memory.meaning
+    author = directory.names.owner[name_key(memory.note.author)].key
+    who = _resolve(memory, references, directory)
+    who |= _by_context(memory, references, who, author, directory)
 
-    def entities(names: list[str]) -> list[str]:
+    def entities(names: Iterable[str]) -> list[str]:
         return [entity for name in names if name in who for entity in who[name].entities]
 
-    in_text = entities([mention.name for mention in meaning.mentions])
-    # The author of "my sister is vegan" is in its relations, but it isn't about them.
-    told = entities([name for name in references if name in stated])
+    mentioned = [mention.name for mention in meaning.mentions]
+    stated = set(meaning.stated_names)
+    in_text, told = entities(mentioned), entities(name for name in references if name in stated)
     beings = [entity for entity in (*in_text, *told) if directory.is_being(entity)]
     others = [entity for entity in beings if entity != author or entity in in_text]
+    if others and _is_only_a_relative(author, memory, who):
+        told = [entity for entity in told if entity != author]
     personal = meaning.first_person or author in told
-    guessed = tuple(others[:1]) or ((author,) if personal else (FAMILY,))
-    if (
-        len(
-            first := who.get(meaning.mentions[0].name, Meant()).entities if meaning.mentions else ()
-        )
-        > 1
-    ):
-        guessed = first
-    if any(meant.candidates for meant in who.values()) and not others:
+
+    if len(group := entities(mentioned[:1])) > 1:
+        guessed = tuple(group)
+    elif others:
+        guessed = (others[0],)
+    elif any(meant.candidates for meant in who.values()):
         guessed = ()
+    else:
+        guessed = (author,) if personal else (FAMILY,)
     who[SUBJECT] = Meant(guessed)
 
     owners = entities(meaning.owners)
     subjects = tuple(dict.fromkeys(filter(directory.is_being, owners))) or guessed
-    alone = not beings and not note.entities and guessed
+    alone = not beings and not memory.note.entities and guessed
     about = [*in_text, *told, *owners, *([author] if personal or alone else [])]
     return Links(who, tuple(dict.fromkeys(about)), subjects, author)
+
+
+def _resolve(
+    memory: Memory, references: dict[str, Reference], directory: Directory
+) -> dict[str, Meant]:
+    meaning = memory.meaning
+    sure = {*meaning.stated_names, *(mention.name for mention in meaning.mentions if mention.sure)}
+    who: dict[str, Meant] = {}
+    for name, reference in references.items():
+        meant = directory.meant(reference, memory.said)
+        found = meant.entities + meant.candidates
+        known = name in sure or all(_is_known(entity, directory) for entity in found)
+        if found and known and name != SUBJECT:
+            who[name] = meant
+    return who
+
+
+def _by_context(
+    memory: Memory,
+    references: dict[str, Reference],
+    who: dict[str, Meant],
+    author: str,
+    directory: Directory,
+) -> dict[str, Meant]:
+    """What the rest of the note makes of each name that several people share."""
+    introduced = {name_key(entity.name) for entity in memory.meaning.entities if entity.aliases}
+    named = frozenset(entity for meant in who.values() for entity in meant.entities)
+    context = Context(author, named, memory.note.text)
+    settled = {}
+    for name in who:
+        reference = references[name]
+        if reference.base in introduced or reference.base == name_key(memory.note.author):
+            continue
+        namesakes = [one for one in directory.namesakes(reference) if one.since <= memory.said]
+        if len(namesakes) > 1:
+            fitting = tuple(likeliest(namesakes, context))
+            settled[name] = Meant(fitting) if len(fitting) == 1 else Meant(candidates=fitting)
+    return settled
+
+
+def _is_only_a_relative(author: str, memory: Memory, who: dict[str, Meant]) -> bool:
+    """The author of "my sister is vegan" is in its relations, but it isn't about them."""
+    roles = [
+        kin_of_label(relation.label)
+        for relation in memory.meaning.relations
+        if Meant((author,)) in (who.get(relation.subject), who.get(relation.object))
+    ]
+    return bool(roles) and all(kin and kin[0].role not in _COUPLES for kin in roles)
 
 
 def _is_known(entity: str, directory: Directory) -> bool:

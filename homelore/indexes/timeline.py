@@ -19,6 +19,7 @@ class Statement:
     attribute: str
     value: str
     ended: str | None = None
+    inferred: bool = False  # The note reads as a new value, and doesn't say of what.
 
     @property
     def ends(self) -> date:
@@ -28,6 +29,11 @@ class Statement:
     def order(self) -> tuple[date, Moment, int]:
         """By when it held. Something that has ended held before then, whenever it was typed."""
         return min(self.memory.period.first, self.ends), self.memory.said, self.position
+
+    def repeats(self, other: "Statement") -> bool:
+        if self.inferred or other.inferred:
+            return self.value == other.value
+        return same_value(self.value, other.value)
 
     def has_begun(self, moment: "AsOf") -> bool:
         begins = self.order[0]
@@ -64,7 +70,7 @@ class Timeline:
         """What has taken this one's place by then: a newer value, or word that it ended."""
         latest = None if self.many else self.latest(moment)
         newer = latest and latest.memory is not statement.memory and latest.order > statement.order
-        if latest and newer and not same_value(latest.value, statement.value):
+        if latest and newer and not latest.repeats(statement):
             return latest
         return self.ending(statement, moment)
 

@@ -4,7 +4,6 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from homelore.indexes.columns import Slots, with_room
 from homelore.indexes.memory import Memory, digest
@@ -32,7 +31,16 @@ class Embedded(NamedTuple):
 
 def phrases_of(memory: Memory) -> set[str]:
     facts = memory.meaning.facts
-    return {text for fact in facts for text in (fact.attribute, topic_phrase(fact), fact.value)}
+    return {
+        text
+        for fact in facts
+        for text in (
+            fact.attribute,
+            topic_phrase(fact),
+            fact.value,
+            f"{fact.attribute}: {fact.value}",
+        )
+    }
 
 
 class Vectors:
@@ -45,6 +53,7 @@ class Vectors:
         self._matrix: Floats = np.zeros((0, 1), np.float32)
         self._present = np.zeros(0, np.bool_)
         self._phrases: dict[str, Floats] = {}
+        self.changes = 0
 
     def may_embed(self, memory: Memory) -> bool:
         private = memory.note.private and self.embedder and self.embedder.remote
@@ -81,6 +90,7 @@ class Vectors:
         self._matrix, self._present = with_room(self._matrix, slot), with_room(self._present, slot)
         self._matrix[slot], self._present[slot] = embedded.vector, True
         self._phrases |= embedded.phrases
+        self.changes += 1
 
     def discard(self, memory: Memory) -> None:
         if memory.slot < len(self._present):
@@ -114,12 +124,17 @@ class Vectors:
             found[~known] = found[known].mean()
         return found
 
-    def word_bits(self, memories: Sequence[Memory]) -> list[NDArray[np.uint8] | None]:
-        """For each memory, a row of packed sign bits for each of its words."""
-        width = (self._matrix.shape[1] + 7) // 8
+    def best_words(self, memories: Sequence[Memory], wanted: Floats) -> Floats:
+        """For each memory and wanted vector, the cosine of the nearest word. NaN if unknown."""
+        width = self._matrix.shape[1]
         stored = self._select("words", (memory.passage for memory in memories))
-        rows = (stored.get(memory.passage) for memory in memories)
-        return [np.frombuffer(bits, np.uint8).reshape(-1, width) if bits else None for bits in rows]
+        best = np.full((len(memories), len(wanted)), np.nan, np.float32)
+        for row, memory in zip(best, memories, strict=True):
+            if bits := stored.get(memory.passage):
+                packed = np.frombuffer(bits, np.uint8).reshape(-1, (width + 7) // 8)
+                signs = np.unpackbits(packed, axis=1, count=width).astype(np.float32) * 2 - 1
+                row[:] = (signs @ wanted.T).max(axis=0) / np.sqrt(width)
+        return best
 
     def _stored(self, texts: Iterable[str]) -> dict[str, Floats]:
         return {

@@ -86,23 +86,22 @@ class Log:
 
     def _select(self, condition: str, value: object) -> list[Entry]:
         rows = self._database.read(f"SELECT {_COLUMNS} FROM entries WHERE {condition}", [value])
-        return [
-            Entry(
-                sequence,
-                id_,
-                kind,
-                member,
-                datetime.fromisoformat(at),
-                target,
-                self._note(id_, payload),
-            )
-            for sequence, id_, kind, member, at, target, payload in rows
-        ]
+        return [self._entry(*row) for row in rows]
 
-    def _note(self, entry_id: str, payload: str | None) -> Note | None:
+    def _entry(
+        self,
+        sequence: int,
+        entry_id: str,
+        kind: Kind,
+        member: str,
+        at: str,
+        target: str | None,
+        payload: str | None,
+    ) -> Entry:
         try:
-            return _decode_note(payload) if payload else None
-        except msgspec.DecodeError as error:
+            note = None if kind == "forget" else _decode_note(payload or "")
+            return Entry(sequence, entry_id, kind, member, datetime.fromisoformat(at), target, note)
+        except (msgspec.DecodeError, ValueError) as error:
             raise StorageError(
                 f"Entry {entry_id} in {self._database.path} is damaged. "
                 "Keep the file, and go back to a copy of it."

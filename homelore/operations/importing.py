@@ -3,6 +3,7 @@
 from datetime import datetime, time
 from typing import Any, NamedTuple
 
+import msgspec
 from msgspec.structs import asdict
 
 from homelore.errors import ForbiddenError, InvalidError
@@ -82,7 +83,7 @@ def _row(caller: Caller, record: ImportRecord, default_author: str | None) -> _R
     created_at = parse_moment(line.created_at, "created_at") if line.created_at else None
     given: dict[str, Any] = asdict(line) | {
         "author": author or caller.name,
-        "created_at": _said_at(created_at, caller),
+        "created_at": _as_stored(_said_at(created_at, caller)),
     }
     source_id = given.pop("id")
     timed = created_at is not None and created_at.time() != time.min
@@ -115,3 +116,8 @@ def _said_at(created_at: datetime | None, caller: Caller) -> datetime:
         return created_at.replace(tzinfo=caller.zone)
     # UTC is how programs write instants. Any other offset is the writer's own, and so is its day.
     return created_at if created_at.utcoffset() else created_at.astimezone(caller.zone)
+
+
+def _as_stored(moment: datetime) -> datetime:
+    """The log keeps an offset in whole minutes, which those of old local times are not."""
+    return msgspec.convert(msgspec.to_builtins(moment), datetime)

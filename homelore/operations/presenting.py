@@ -47,7 +47,8 @@ def room_for(limit: int, default: int) -> int:
 
 def show(memory: Memory, view: View, moment: AsOf, score: float | None = None) -> MemoryShown:
     note = memory.note
-    changes = standing.changes(view, memory, moment)
+    # A forgotten memory is in no view, so nothing there can have changed its facts.
+    changes = [] if memory.forgotten else standing.changes(view, memory, moment)
     newer = standing.replacer(view, memory, moment) or max(
         (change.by for change in changes), key=lambda other: other.order, default=None
     )

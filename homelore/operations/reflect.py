@@ -3,7 +3,7 @@
 from homelore.indexes.memory import Memory
 from homelore.operations.caller import Caller
 from homelore.operations.narrowing import between
-from homelore.operations.presenting import ROOM, fitting, show
+from homelore.operations.presenting import ROOM, fitting, show, size
 from homelore.operations.recall import ask
 from homelore.operations.table import operation
 from homelore.schema.periods import ALWAYS
@@ -53,7 +53,8 @@ def reflect(caller: Caller, request: Reflect) -> Reflected:
             picked = themes.spread(chosen, worth or themes.centrality(chosen, view), count)
             summary = written or themes.plain_summary(chosen, view, moment)
             room = ROOM // len(shown) - len(summary) - len(theme.about) - 60
-            memories = fitting((show(memory, view, moment) for memory in picked), room)
+            in_full = (show(memory, view, moment) for memory in picked)
+            memories = fitting((memory for memory in in_full if size(memory) < room), room)
             result.append(Theme(theme.about, summary, memories))
     left = len(groups) - len(shown)
     return Reflected(

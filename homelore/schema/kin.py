@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+from homelore.schema import address
+
 FEMALE, MALE, DEAD = "female", "male", "dead"
 
 
@@ -13,15 +15,10 @@ class Kin(NamedTuple):
 
 # role: (its inverse, words for a woman, for a man, for either)
 _ROLES = {
-    "parent": (
-        "child",
-        "mother mum mom mummy mommy mam mammy mama mamma momma ma",
-        "father dad daddy papa pa da",
-        "parent",
-    ),
+    "parent": ("child", "mother mum mom", "father dad", "parent"),
     "child": ("parent", "daughter girl", "son boy", "child kid baby toddler"),
     "spouse": ("spouse", "wife missus", "husband hubby", "spouse"),
-    "partner": ("partner", "girlfriend fiancee", "boyfriend fiance", "partner"),
+    "partner": ("partner", "girlfriend fiancee", "boyfriend fiance", "partner other-half"),
     "ex": ("ex", "ex-wife", "ex-husband", "ex ex-partner"),
     "sibling": ("sibling", "sister sis half-sister", "brother bro half-brother", "sibling"),
     "twin": ("twin", "", "", "twin"),
@@ -50,8 +47,12 @@ _ROLES = {
     "owner": ("pet", "", "", ""),
 }
 _SPECIES = {
-    "dog": "dog puppy pup",
-    "cat": "cat kitten kitty",
+    "dog": """
+        dog puppy pup beagle bulldog chihuahua cockapoo collie corgi dachshund goldendoodle
+        greyhound hound husky kelpie labradoodle labrador lurcher mutt poodle pug retriever spaniel
+        staffy terrier whippet
+    """,
+    "cat": "cat kitten kitty tabby moggy",
     "rabbit": "rabbit bunny",
     "hamster": "hamster",
     "guinea pig": "guinea-pig",
@@ -83,12 +84,39 @@ KIN_WORDS |= {
     if len(word) > 2
 }
 
+
+def _phrases(words: str) -> frozenset[str]:
+    return frozenset(word.replace("-", " ") for word in words.split())
+
+
+KIN_WORDS |= {
+    word: kin
+    for words, kin in (
+        (address.MOTHERS, Kin("parent", FEMALE)),
+        (address.FATHERS, Kin("parent", MALE)),
+        (address.GRANDMOTHERS, Kin("grandparent", FEMALE)),
+        (address.GRANDFATHERS, Kin("grandparent", MALE)),
+        (address.AUNTS, Kin("aunt_or_uncle", FEMALE)),
+        (address.UNCLES, Kin("aunt_or_uncle", MALE)),
+    )
+    for word in sorted(_phrases(words))
+}
+ALSO_GIVEN_NAMES = _phrases(address.ALSO_GIVEN_NAMES)
+PARENT_NAMES = _phrases(address.MOTHERS + address.FATHERS) - ALSO_GIVEN_NAMES
+EITHER_GENERATION = _phrases(address.EITHER_GENERATION)
+GRANDPARENT_NAMES = _phrases(address.GRANDPARENT_NICKNAMES) | {
+    word for word, kin in KIN_WORDS.items() if kin.role == "grandparent" and not kin.plural
+}
+TRADES = _phrases(address.TRADES)
+
 _LABEL_WORDS = {
     "married": Kin("spouse"),
     "engaged": Kin("partner"),
     "dating": Kin("partner"),
     "divorced": Kin("ex"),
     "owner": Kin("owner"),
+    "widow": Kin("spouse", FEMALE),
+    "widower": Kin("spouse", MALE),
 } | {role.replace("_", " "): Kin(role) for role in INVERSE}
 _LABEL_FILLER = {"is", "the", "a", "an", "of", "to", "with", "from", "has", "have"}
 _LABEL_FILLER |= {"older", "younger", "elder", "big", "little", "maternal", "paternal", "close"}

@@ -1,9 +1,10 @@
 """What the local reader finds in a note. It is cached, and can always be worked out again."""
 
-from homelore.schema.notes import Record, SpecialDate, Structure
+from homelore.schema.notes import Fact, Record, SpecialDate, Structure
 
 # Stands for whoever a note turns out to be about, which takes knowing the family to tell.
 SUBJECT = "?"
+LIVING = "living"
 
 
 class Mention(Record, frozen=True):
@@ -13,18 +14,20 @@ class Mention(Record, frozen=True):
 
 class Trait(Record, frozen=True):
     name: str
-    trait: str  # female, male, dead, or a pet's species
+    trait: str  # female, male, living, dead, or a pet's species
     firm: bool = True  # A pronoun is only a vote.
 
 
 class Reading(Structure, frozen=True, kw_only=True):
     mentions: tuple[Mention, ...] = ()
     traits: tuple[Trait, ...] = ()
+    past_facts: tuple[Fact, ...] = ()  # They count only if the note is dated.
     # "Happy birthday!" may be a day late, so such a date yields to one that was stated.
     implied_dates: tuple[SpecialDate, ...] = ()
     unread_occasion: str | None = None  # It speaks of a yearly date that can't be pinned down.
     event_date: str | None = None
     periods: tuple[tuple[int, int], ...] = ()  # The times it speaks of, as ordinals of days.
+    facts_are_given: bool = False  # By the assistant or a language model, not read here.
     first_person: bool = False
     tells_change: bool = False
     corrects: bool = False

@@ -100,7 +100,8 @@ def _in_its_place(
     memory: Memory, question: Question, view: View, evidence: Evidence, moment: AsOf
 ) -> list[Memory]:
     """What goes before this memory. Similarity favours the old note, which names the topic."""
-    topics, fits = view.facts.of(memory), evidence.fact_fits(memory)
+    topics = view.facts.of(memory)
+    fits = evidence.fact_fits(topics)
     if topics and (max(fits)[0] >= _FACT_IS_ASKED or max(fits)[1] > 0):
         topic = topics[fits.index(max(fits))]
         timeline = view.facts.timeline(topic)

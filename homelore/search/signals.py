@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from homelore.indexes.columns import Slots
+from homelore.indexes.drift import Topic
 from homelore.indexes.memory import Memory
 from homelore.indexes.text import TextIndex
 from homelore.indexes.view import View
@@ -193,11 +194,7 @@ class Evidence:
         windows = [np.maximum(chosen - back, 0) for back in (0, 1, 2)]
         windows = [np.where(talk & (run[w] == run[chosen]), w, chosen) for w in windows]
         needed = np.unique(windows)
-        best = np.full((len(needed), len(query)), np.nan, np.float32)
-        for row, bits in enumerate(self._view.vectors.word_bits(self._memories(needed))):
-            if bits is not None:
-                signs = np.unpackbits(bits, axis=1, count=query.shape[1]).astype(np.float32) * 2 - 1
-                best[row] = (signs @ query.T).max(axis=0) / np.sqrt(query.shape[1])
+        best = self._view.vectors.best_words(self._memories(needed), query)
         if np.isnan(best).all():
             return {}
         best = np.where(np.isnan(best), np.nanmean(best, axis=0), best)
@@ -209,7 +206,10 @@ class Evidence:
         }
 
     def _facts(self, memories: list[Memory]) -> Signals:
-        fits = [max(self.fact_fits(memory), default=(0.0, 0.0)) for memory in memories]
+        fits = [
+            max(self.fact_fits(self._view.facts.stated(memory)), default=(0.0, 0.0))
+            for memory in memories
+        ]
         meaning, words = np.array(fits, np.float32).reshape(-1, 2).T
         period = self._question.period
         first, last = (period.first.toordinal(), period.last.toordinal()) if period else (0, 0)
@@ -226,19 +226,19 @@ class Evidence:
             "date_mentioned": np.array(mentioned, np.float32),
         }
 
-    def fact_fits(self, memory: Memory) -> list[tuple[float, float]]:
+    def fact_fits(self, topics: list[Topic]) -> list[tuple[float, float]]:
         """How well each fact's attribute, by any name, fits the question: in meaning, in words."""
         view, question = self._view, self._question
         asked = concepts(question.topic)
         fits = []
-        for topic in view.facts.of(memory):
+        for topic in topics:
             if question.people and topic.owner not in (*question.people, FAMILY):
                 fits.append((0.0, 0.0))
                 continue
-            names = list(dict.fromkeys([topic.phrase, *view.facts.timeline(topic).attributes]))
+            names = view.facts.names(topic)
             cosines = (
                 view.vectors.phrases(names) @ question.gist.vector
-                if question.gist and view.vectors.of(memory) is not None
+                if question.gist and view.vectors.of(topic.statement.memory) is not None
                 else [0.0]
             )
             shares = [len(key & asked) / len(key) for key in map(concepts, names) if key]

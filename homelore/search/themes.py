@@ -74,7 +74,7 @@ def plain_summary(memories: list[Memory], view: View, moment: AsOf) -> str:
     lines = [f"{len(memories)} {'note' if len(memories) == 1 else 'notes'} {span}."]
     facts: dict[str, None] = {}
     for memory in reversed(memories):
-        for topic in view.facts.of(memory):
+        for topic in view.facts.stated(memory):
             fact = topic.statement
             if fact.has_begun(moment) and not view.facts.timeline(topic).successor(fact, moment):
                 facts[

@@ -1,267 +1,151 @@
-"""Birthdays, anniversaries and memorial days, from plain text. A party's date is none of them."""
+"""Birthdays, anniversaries, memorial days and deadlines, from plain text.
+
+Each cue ("birthday", "turns 8", "died") is given an owner and a time from the words around it.
+What lacks either is reported as unread: a wrong birthday is worse than none.
+"""
 
 from collections.abc import Iterator
-from datetime import date
 from typing import NamedTuple
 
-import regex
-from msgspec.structs import replace
-
 from homelore.schema.notes import SpecialDate
-from homelore.schema.periods import Period, exists
+from homelore.schema.periods import exists
 from homelore.schema.readings import SUBJECT
-from homelore.schema.vocabulary import BIRTHDAY, DEATH, WEDDING
-from homelore.understanding.lexicon import can_be
-from homelore.understanding.people_rules import DIED, SPEAKER
-from homelore.understanding.sketch import PERSON, TIME, Sketch, rule
-from homelore.understanding.when import MONTHS, When
-from homelore.understanding.words import STOP_WORDS, word_set
+from homelore.schema.vocabulary import BIRTHDAY, WEDDING
+from homelore.understanding.occasions.cues import Kind
+from homelore.understanding.occasions.deadlines import read_deadlines
+from homelore.understanding.occasions.lists import birthday_lists, items_after_first
+from homelore.understanding.occasions.owners import find_owners
+from homelore.understanding.occasions.placing import Placed, place, year_from_timeless_count
+from homelore.understanding.occasions.scene import Scene, find_scenes
+from homelore.understanding.occasions.timing import find_time, names_a_celebration
+from homelore.understanding.sketch import Sketch, rule
+from homelore.understanding.when import MONTHS
 
-_ORDINAL = r"(?:(?P<years>\d{1,3})(?:st|nd|rd|th) |(?P<years>first) )?"
-_AGE = r"(?:the big )?(?P<years>\d{1,3}|one)(?![:.,/]?\d)(?: years? old)?"
-_AGE_ENDS = r"(?= (?:on |in )?#| ?[.,!]|$| and\b)"
-_SOMEONE_IS = (
-    r"(?:@|\b(?:he|she|i|they))"
-    r"(?: is| are| am| was|'s|'m|'ll be| will be| would be| would have been)"
+_UNTRUE = rule(r"(?:\b(?:not|never|nearly|almost|if|dreamt|dreamed|pretend\w*)|n't) (?:\S+ )?$")
+_DOUBT = rule(
+    r"\b(?:i think|maybe|perhaps|possibly|probably|not sure|unsure|might be|i guess)\b"
+    r"|\bor (?:the )?(?:#|\d)|^(?:is|was|isn't|when)\b.*\?$|# ?\(?\?"
 )
-_YEARS = r"(?P<years>\d{1,2}|one|a) years?"
-
-
-class _Cue(NamedTuple):
-    occasion: str
-    pattern: regex.Pattern[str]
-    origin: bool = False  # Its time is the first occasion itself, not one of the returns.
-    noun: bool = False
-
-
-_CUES = [
-    _Cue(BIRTHDAY, rule(rf"\b{_ORDINAL}(?:birthday|b-?day)\b"), noun=True),
-    _Cue(BIRTHDAY, rule(r"\b(?:born\b|b\.(?= #)|dob\b|date of birth|birth ?date)"), origin=True),
-    _Cue(BIRTHDAY, rule(r"(?<=\ban? # )baby\b"), origin=True),
-    _Cue(BIRTHDAY, rule(rf"\bturn(?:s|ed|ing)? {_AGE}{_AGE_ENDS}")),
-    _Cue(
-        BIRTHDAY,
-        rule(rf"(?<={_SOMEONE_IS} (?:officially |finally )?|^){_AGE}(?= (?:on )?#)"),
-    ),
-    _Cue(
-        DEATH,
-        rule(rf"(?<=(?:@,?|\b(?:he|she|who)) ){DIED}|(?<=\bwe )lost(?= @(?!'s))"),
-        origin=True,
-    ),
-    _Cue(DEATH, rule(r"\b(?:death anniversary|anniversary of (?:@'s|his|her) (?:death|passing))")),
-    _Cue(WEDDING, rule(rf"\b{_ORDINAL}(?:wedding )?anniversary\b(?! of)"), noun=True),
-    _Cue(WEDDING, rule(rf"\b{_YEARS} (?:married|of marriage)|\bmarried (?:for )?{_YEARS}(?! ago)")),
-    _Cue(
-        WEDDING,
-        rule(r"(?<!\b(?:getting|get|be|are|is) )\b(?:married|tied the knot|eloped)\b"),
-        origin=True,
-    ),
-    _Cue("name day", rule(r"\bname ?day\b"), noun=True),
-    _Cue("adoption day", rule(r"\b(?:gotcha|adoption) day\b"), noun=True),
-]
-_BIRTHDAY_LIST = rule(r"\b(?:birthdays|bdays)\b")
-_LISTED = rule(r"(?P<who>@)(?:'s)?(?: is| on|:| -|,)* \(?(?P<when>#)")
-_DENIED = rule(r"\b(?:not|instead of|rather than|said|wrote|had|thought|put)(?: \w+){0,3}? #")
-_CELEBRATION = rule(
-    r"\b(?:party|parties|sleepover|celebrat\w+|belated|early|late|book(?:ed|ing)?|order(?:ed)?"
-    r"|invit\w+|before|after|until|by)\b"
-)
-_YEARS_SINCE = rule(rf"\b{_YEARS}(?: ago)?(?: #)? since\b")
-_BIRTH_YEAR = rule(r"\b(?:born|b\.)(?: in)? (?P<when>#)")
-_PAST = rule(r"\b(?:was|were|turned|had|got|did|born|died|passed|lost|married|went)\b")
-_FUTURE = rule(r"\b(?:is|will|turns|turning|be|are|coming)\b|'(?:s|ll)\b")
-_COUPLE = rule(r"(?:@|\bme|\bi) (?:and|&) (?:@|me\b|i\b)")
-_OWNER = rule(
-    r"(?:(?P<named>@)'?s?|\b(?P<own>my|our|i|we)|\b(?:his|her|their|he|she|they))(?: \w+)? $"
-)
+_HINT = rule(rf"#|\b(?:{'|'.join(MONTHS)}|sometime|soon|around|coming up)\b|\d/\d")
+_AT_ANOTHER_TIME = rule(r" (?:\w+ )?#| when\b")
+_ONE_PARTNERS = rule(r"(?<!(?:and|&) )(?P<who>@)'s $")
 _BARE_CORRECTION = rule(
-    r"^\W*(?:sorry|oops|no|actually|correction)\b[\w\s,:']{0,20}?"
-    r"(?:it's|it is|meant) (?:on )?(?P<when>#)"
+    r"^\W*(?:sorry|oops|no|actually|correction|my mistake|wait)\b[\w\s,:'-]{0,30}?"
+    r"(?:it's|its|it is|meant|make that) (?:actually |really )?(?:on )?(?P<when>#)"
 )
-_NOT_CELEBRATIONS = word_set(
-    "falls fell comes coming remember confirmed changed lands really actually"
-)
-_HINT = rule(rf"#|\b(?:{'|'.join(MONTHS)}|sometime|soon|around)\b")
 
 
 class FoundDates(NamedTuple):
-    stated: list[SpecialDate]
-    implied: list[SpecialDate]
-    unread: str | None
+    stated: list[SpecialDate]  # The note gave a calendar date.
+    implied: list[SpecialDate]  # Worked out from "today" or "on Friday". Some give only a year.
+    unread: str | None  # The occasion of a date that could not be pinned down.
+
+
+class _Finding(NamedTuple):
+    owner: str
+    occasion: str
+    placed: Placed
+    stated: bool
 
 
 def read_dates(sketch: Sketch) -> FoundDates:
-    found: dict[tuple[str, str], tuple[SpecialDate, bool]] = {}
+    findings = list(_listed_birthdays(sketch))
+    timeless: list[tuple[Scene, list[str]]] = []
     unread = None
-    for index, sentence in enumerate(sketch.sentences):
-        reader = _Sentence(sketch, index)
-        for special, stated in reader.dates():
-            key = (special.entity, special.occasion)
-            earlier = found.setdefault(key, (special, stated))[0]
-            if not earlier.year and (earlier.month, earlier.day) == (special.month, special.day):
-                found[key] = (replace(earlier, year=special.year), stated)
-        if reader.unplaced and _HINT.search(sentence):
-            unread = unread or reader.unplaced
-    if len(found) == 1 and (born := _BIRTH_YEAR.search(sketch.outline)):
-        [(key, (special, stated))] = found.items()
-        year = sketch.time(born["when"]).year
-        if special.occasion == BIRTHDAY and year and exists(special.month or 1, special.day, year):
-            found[key] = (replace(special, year=year), stated)
-    stated_dates = [special for special, stated in found.values() if stated]
-    correction = None if found else _BARE_CORRECTION.search(sketch.outline)
+    for scene in find_scenes(sketch):
+        owners = None if _is_about_something_else(scene) else find_owners(scene)
+        if owners is None:
+            continue
+        found = [] if _is_doubtful(scene) else list(_findings(scene, owners))
+        findings += found
+        if not found and not _AT_ANOTHER_TIME.match(scene.after):
+            timeless.append((scene, owners))
+        if not any(finding.placed.day for finding in found) and _seems_dated(scene):
+            unread = unread or scene.cue.occasion
+    merged = _merged(findings)
+    for scene, owners in timeless:
+        _add_counted_years(merged, scene, owners)
+    stated = [_special(finding) for finding in merged.values() if finding.stated]
+    implied = [_special(finding) for finding in merged.values() if not finding.stated]
+    has_day = any(finding.placed.day for finding in merged.values())
+    stated += [*read_deadlines(sketch), *(() if has_day else _bare_correction(sketch))]
+    return FoundDates(stated, implied, None if has_day else unread)
+
+
+def _is_about_something_else(scene: Scene) -> bool:
+    return bool(_UNTRUE.search(scene.before)) or names_a_celebration(scene)
+
+
+def _is_doubtful(scene: Scene) -> bool:
+    """Besides open doubt: "Dad's anniversary" may be that of his wedding or of his death."""
+    partner = _ONE_PARTNERS.search(scene.before)
+    if partner and scene.cue.occasion == WEDDING and scene.match[0].lower() == "anniversary":
+        step = scene.sketch.person(partner["who"]).step
+        if step and not step.plural and step.role in ("parent", "grandparent"):
+            return True
+    return bool(_DOUBT.search(scene.sentence))
+
+
+def _seems_dated(scene: Scene) -> bool:
+    if scene.cue.kind is Kind.AGE:
+        return False
+    return scene.cue.kind is Kind.COUNT or bool(_HINT.search(scene.sentence))
+
+
+def _findings(scene: Scene, owners: list[str]) -> Iterator[_Finding]:
+    when = find_time(scene)
+    if when is None:
+        return
+    items = [(owners, when)]
+    if when.month_day and not scene.group("years"):
+        items += [item for item in items_after_first(scene.rest, scene.sketch) if item[1].month_day]
+    for names, time in items:
+        placed = place(scene, time)
+        if any(placed):
+            stated = bool(time.month_day and placed.day)
+            yield from (_Finding(name, scene.cue.occasion, placed, stated) for name in names)
+
+
+def _listed_birthdays(sketch: Sketch) -> Iterator[_Finding]:
+    for names, when in birthday_lists(sketch):
+        if when.month_day and when.month_day[0]:
+            born = when.year if when.year and when.year < sketch.today.year else None
+            placed = Placed(*when.month_day, born)
+            yield from (_Finding(name, BIRTHDAY, placed, stated=True) for name in names)
+
+
+def _merged(findings: list[_Finding]) -> dict[tuple[str, str], _Finding]:
+    """One for each owner and occasion: the surest day, and a year from wherever there is one."""
+    merged: dict[tuple[str, str], _Finding] = {}
+    for new in sorted(findings, key=lambda found: (not found.placed.month, not found.stated)):
+        key = (new.owner, new.occasion)
+        old = merged.setdefault(key, new)
+        if not new.placed.day or new.placed[:2] == old.placed[:2]:
+            merged[key] = _with_year(old, new.placed.year)
+    return merged
+
+
+def _add_counted_years(
+    merged: dict[tuple[str, str], _Finding], scene: Scene, owners: list[str]
+) -> None:
+    for key in ((owner, scene.cue.occasion) for owner in owners):
+        if known := merged.get(key):
+            merged[key] = _with_year(known, year_from_timeless_count(scene, known.placed))
+
+
+def _with_year(finding: _Finding, year: int | None) -> _Finding:
+    month, day, known = finding.placed
+    if known or not year or not exists(month or 1, day, year):
+        return finding
+    return finding._replace(placed=Placed(month, day, year))
+
+
+def _special(finding: _Finding) -> SpecialDate:
+    return SpecialDate(finding.owner, finding.occasion, *finding.placed)
+
+
+def _bare_correction(sketch: Sketch) -> Iterator[SpecialDate]:
+    """ "Sorry, it's the 13th" says neither whose date it mends nor which."""
+    correction = _BARE_CORRECTION.search(sketch.outline)
     if correction and (month_day := sketch.time(correction["when"]).month_day):
-        stated_dates.append(SpecialDate(SUBJECT, SUBJECT, *month_day))
-    implied = [special for special, stated in found.values() if not stated]
-    return FoundDates(stated_dates, implied, None if found else unread)
-
-
-class _Sentence:
-    def __init__(self, sketch: Sketch, index: int) -> None:
-        self._sketch = sketch
-        self._index = index
-        self._text = sketch.sentences[index]
-        self.unplaced: str | None = None
-
-    def dates(self) -> Iterator[tuple[SpecialDate, bool]]:
-        """Each date, and whether a calendar date was stated for it."""
-        if _BIRTHDAY_LIST.search(self._text) or (self._index and self._in_list()):
-            for match in _LISTED.finditer(self._text):
-                listed = self._sketch.time(match["when"])
-                if listed.month_day and listed.month_day[0]:
-                    name = self._sketch.person(match["who"]).name
-                    yield SpecialDate(name, BIRTHDAY, *listed.month_day, listed.year), True
-        for cue in _CUES:
-            for match in cue.pattern.finditer(self._text):
-                if cue.noun and self._names_a_celebration(match):
-                    continue
-                when = self._time_for(match)
-                placed = self._place(cue, match, when) if when else None
-                names = self._owners(cue, match)
-                if not (when and placed and names):
-                    self.unplaced = self.unplaced or cue.occasion
-                    continue
-                for name in names:
-                    yield SpecialDate(name, cue.occasion, *placed), bool(when.month_day)
-
-    def _in_list(self) -> bool:
-        heading = self._sketch.sentences[0]
-        return bool(_BIRTHDAY_LIST.search(heading) and _LISTED.match(self._text.lstrip("-*• ")))
-
-    def _names_a_celebration(self, match: regex.Match[str]) -> bool:
-        """As in "birthday cake" and "a kite for her birthday"."""
-        following = regex.match(r" (\p{L}+)", self._text[match.end() :])
-        word = following[1].lower() if following else ""
-        if word and word not in STOP_WORDS | _NOT_CELEBRATIONS:
-            return can_be("noun", word) or not can_be("verb", word)
-        before = self._text[: match.start()]
-        return bool(regex.search(r"\b(?:for|at|from) \S+(?: \w+)? $", before)) and word != "which"
-
-    def _time_for(self, match: regex.Match[str]) -> When | None:
-        denied = {denial.end() for denial in _DENIED.finditer(self._text)}
-        options = []
-        for marker in regex.finditer(rf"{TIME}\d+", self._text):
-            when = self._sketch.time(marker[0])
-            follows = marker.start() >= match.end()
-            gap = (
-                slice(match.end(), marker.start())
-                if follows
-                else slice(marker.end(), match.start())
-            )
-            between = self._text[gap]
-            distance = len(between.split())
-            if marker.end() in denied or _CELEBRATION.search(between) or distance > 9:
-                continue
-            if when.month_day or (distance <= 5 and when.past and when.past.days == 1):
-                options.append((not when.month_day, distance + 2 * (not follows), when.start, when))
-        if options:
-            return min(options)[-1]
-        greets = regex.search(r"\bhappy (?:\w+ )?$", self._text[: match.start()], regex.I)
-        if greets and TIME not in self._text and not _CELEBRATION.search(self._sketch.outline):
-            return self._today()
-        return None
-
-    def _today(self) -> When:
-        """A greeting's day, with the years that "8 years ago today" gives it."""
-        today = self._sketch.today
-        for when in self._sketch.times:
-            day = when.past.first if when.past and when.past.days == 1 else today
-            if day.year < today.year and (day.month, day.day) == (today.month, today.day):
-                return when
-        return When(Period.day(today), Period.day(today))
-
-    def _place(
-        self, cue: _Cue, match: regex.Match[str], when: When
-    ) -> tuple[int, int, int | None] | None:
-        """The month, the day, and the first year if the words settle it."""
-        today = self._sketch.today
-        day = self._day(when, cue)
-        if when.month_day and not when.month_day[0] and not match.groupdict().get("years"):
-            return (0, when.month_day[1], None) if cue.noun else None
-        if day is None:
-            return None
-        month_day = when.month_day if when.month_day and when.month_day[0] else (day.month, day.day)
-        counted = match.groupdict().get("years") or (
-            (since := _YEARS_SINCE.search(self._text)) and since["years"]
-        )
-        year = None
-        if counted:
-            year = day.year - (int(counted) if counted.isdigit() else 1)
-        elif cue.origin:
-            recent = cue.occasion != BIRTHDAY and 0 <= (today - day).days <= 14
-            year = day.year if when.year or not when.month_day or recent else None
-        elif (today - day).days > 360 and " was " not in self._text:
-            year = day.year
-        if cue.origin and not counted and day > today:
-            return None
-        return (*month_day, year if year and exists(*month_day, year) else None)
-
-    def _day(self, when: When, cue: _Cue) -> date | None:
-        past, future = cue.origin or _PAST.search(self._text), _FUTURE.search(self._text)
-        if when.month_day and not cue.origin and not (past and not future):
-            period = (
-                when.future
-                if regex.search(r"\b(?:turns|will)\b", self._text)
-                else when.nearest(self._sketch.today)
-            )
-        elif past or future:
-            period = when.past if past else when.future
-        else:
-            period = when.past if when.past == when.future else None
-        return period.first if period and period.days == 1 else None
-
-    def _owners(self, cue: _Cue, match: regex.Match[str]) -> list[str]:
-        before, after = self._text[: match.start()], self._text[match.start() :]
-        couple = list(_COUPLE.finditer(before))
-        if couple and (cue.occasion == WEDDING or len(before[couple[-1].end() :].split()) <= 1):
-            named = [who.name for who in self._sketch.people_in(couple[-1][0])]
-            return named if len(named) == 2 else [SPEAKER, *named]
-        owner = _OWNER.search(before)
-        if owner and owner["named"]:
-            return [self._sketch.person(owner["named"]).name]
-        following = regex.match(rf"[^{PERSON}.]{{0,30}}?({PERSON}\d+)", after)
-        next_names = [self._sketch.person(following[1]).name] if following else []
-        if cue.occasion == DEATH and match[0].lower().startswith(("lost", "anniversary")):
-            return next_names
-        if cue.occasion == WEDDING and ((owner and owner["own"]) or PERSON not in before):
-            return [
-                SPEAKER,
-                *(next_names if regex.match(rf".*?married (?:to )?{PERSON}", after) else []),
-            ]
-        if owner and owner["own"]:
-            return [SPEAKER]
-        if not owner and regex.search(r"\bhappy (?:\w+ )?$", before, regex.I):
-            return next_names
-        return (
-            self._antecedent(before)
-            or next_names[: not owner]
-            or ([] if owner or before.strip() else [SPEAKER])
-        )
-
-    def _antecedent(self, before: str) -> list[str]:
-        """Who a sentence is about: whoever it, or else the one before it, starts with."""
-        for text in (before, *reversed(self._sketch.sentences[: self._index])):
-            people = [who for who in self._sketch.people_in(text) if who.likely]
-            if people:
-                named = [who for who in people if not who.step]
-                return [(people[-1] if text is before and len(named) <= 1 else people[0]).name]
-        return []
+        yield SpecialDate(SUBJECT, SUBJECT, *month_day)

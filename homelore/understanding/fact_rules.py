@@ -1,8 +1,195 @@
+"""Facts from plain text: "Mia's teacher is Mr Okoro", "her feet are a 33 now", allergies."""
+
 from collections.abc import Iterator
+from datetime import date
+from typing import NamedTuple
 
+import regex
+
+from homelore.schema.kin import KIN_WORDS, SPECIES
 from homelore.schema.notes import Fact
+from homelore.schema.readings import SUBJECT
+from homelore.schema.vocabulary import NOT_ATTRIBUTES, PLAIN_ATTRIBUTES, TIMED_ATTRIBUTES
+from homelore.understanding.lexicon import is_given_name, is_ordinary
+from homelore.understanding.references import FAMILY, FORMAL_TITLES
 from homelore.understanding.sketch import Sketch
+from homelore.understanding.terms import attribute_key
+from homelore.understanding.topics import TOPICS, is_personal
+from homelore.understanding.values import FORMS, forms_of
+from homelore.understanding.words import STOP_WORDS, fold, split, word_set
+
+_SPEAKER = "me"
+_LONGEST_SENTENCE = 400
+
+_NOT_STOP_WORD = rf"(?!(?:{'|'.join(sorted(STOP_WORDS))})\b)"
+_WORDS = rf"{_NOT_STOP_WORD}\p{{L}}[\w-]*+(?: {_NOT_STOP_WORD}\p{{L}}[\w-]*+){{0,3}}"
+_CLAUSE_END = (
+    r"(?=[,;(!]|\.?$|\. | - | (?:and|but|so|because|now|from now|since|which|who|until)\b)"
+)
+_STATEMENT = regex.compile(
+    r"(?:(?P<owner>(?:(?:my|our|the) )?\b\p{L}[\w-]*+)(?:'s|(?<=s)') "
+    r"|\b(?P<owner>my|our|his|her|the) |(?<=^|[:;] ))"
+    rf"(?P<attribute>{_WORDS}?)(?: (?:for|at|in|this) [^,.:;]{{1,30}}?)?"
+    r"(?: (?:is|are|(?P<past>was|were)|(?:has |have )?(?:changed|moved|gone up) to)| ?[:=])"
+    r"(?: now| still| currently)?(?: called| on| at)? "
+    rf"(?P<value>\S.{{0,60}}?)(?<!\b(?:Mrs?|Ms|Dr|St)){_CLAUSE_END}",
+    regex.I,
+)
+_LEADING_VALUE = regex.compile(
+    rf"is (?:the |an? |size )?(?:\p{{Ll}}+ )?(?:{'|'.join(FORMS.values())}|\d)"
+)
+_UNSURE = regex.compile(
+    r"\?\W*$|\b(?:if|might|maybe|perhaps|would|could|should|wish|wants?|hoping|thinking)\b", regex.I
+)
+_DENIED = regex.compile(
+    r"(?:\bnot|n't|\bnever|\bfrom|\bthan|\bwas|\binstead of)(?: an?| size)* $", regex.I
+)
+_LOOKS_BACK = regex.compile(r"\b(?:was|were|used to|back (?:in|then|when))\b", regex.I)
+_FIRST_PERSON = regex.compile(r"\b(?:i|im|my|me)\b", regex.I)
+_US = regex.compile(r"\b(?:we|our|us|family)\b", regex.I)
+_DEMONYM = regex.compile(r"\p{Lu}\p{Ll}+(?:ish|ese|ian|ch)")
+
+_ALLERGIES = [
+    regex.compile(
+        rf"\ballergic to (?P<causes>{_WORDS}(?:(?:,| and|, and| or) {_WORDS}){{0,8}})", regex.I
+    ),
+    regex.compile(rf"\b(?P<causes>{_NOT_STOP_WORD}\p{{L}}++) allergy\b", regex.I),
+]
+_OUTGROWN = regex.compile(r"\b(?:outgr[eo]wn?|gr[eo]wn? out of|no longer|any ?more)\b", regex.I)
+_NO_ALLERGY = regex.compile(r"(?:\bno|\bnot|n't)(?: \w+){0,2} $", regex.I)
+_NOT_CAUSES = word_set("severe mild bad serious new known food possible suspected carries")
+_DRUG = regex.compile(
+    rf"\b(?P<drug>\p{{L}}{{6,}}),? (?:to |at |is )?(?P<dose>{FORMS['dose']})|(?P<dose>{FORMS['dose']}) (?:of )?(?P<drug>\p{{L}}{{6,}})"
+)
 
 
-def read_facts(sketch: Sketch) -> Iterator[Fact]:
-    yield from ()
+class FoundFacts(NamedTuple):
+    present: list[Fact]
+    past: list[Fact]  # "She was a size 30" is history, and needs a date to take its place by.
+
+
+def read_facts(sketch: Sketch) -> FoundFacts:
+    found = FoundFacts([], [])
+    seen: set[tuple[str, frozenset[str]]] = set()
+    for outline in sketch.sentences:
+        sentence = _Sentence(sketch, outline)
+        if len(sentence.text) > _LONGEST_SENTENCE or _UNSURE.search(sentence.text):
+            continue
+        for fact, is_past in sentence.facts():
+            if (key := (fact.entity, attribute_key(fact.attribute))) not in seen:
+                seen.add(key)
+                (found.past if is_past else found.present).append(fact)
+        found.present.extend(sentence.allergies(sketch.today))
+    return found
+
+
+class _Sentence:
+    def __init__(self, sketch: Sketch, outline: str) -> None:
+        self.text = sketch.words_of(outline).strip()
+        self._people = [who.name for who in sketch.people_in(outline) if who.likely]
+        self._everyone = [who.name for who in sketch.marked if who.likely]
+
+    def facts(self) -> Iterator[tuple[Fact, bool]]:
+        """Each fact, and whether it is told as past. One value serves one attribute."""
+        taken: list[str] = []
+        for fact, is_past in (*self._stated(), *self._implied(), *self._doses()):
+            if not any(fact.value in value for value in taken):
+                taken.append(fact.value)
+                yield fact, is_past
+
+    def allergies(self, today: date) -> Iterator[Fact]:
+        ended = today.isoformat() if _OUTGROWN.search(self.text) else None
+        for match in (match for pattern in _ALLERGIES for match in pattern.finditer(self.text)):
+            if ended or not _NO_ALLERGY.search(self.text[: match.start()]):
+                for cause in regex.split(r",? (?:and|or) |, ", match["causes"]):
+                    if len(cause.split()) <= 2 and _NOT_CAUSES.isdisjoint(split(cause)):
+                        yield Fact(self._subject(match.start()), "allergy", cause, ended)
+
+    def _stated(self) -> Iterator[tuple[Fact, bool]]:
+        end = 0
+        for match in _STATEMENT.finditer(self.text, overlapped=True):
+            attribute, value = match["attribute"], match["value"]
+            heading = regex.search(r" (?:is|are) ", value)  # "Asthma review: the dose is..."
+            if heading or match.start() < end:
+                continue
+            named = attribute in self._people and not is_ordinary(fold(attribute))
+            if _is_fact(attribute, value, named=named):
+                owner = self._owner(match["owner"], match.start(), attribute)
+                end = match.end()
+                yield Fact(owner, attribute.lower(), value), bool(match["past"])
+
+    def _implied(self) -> Iterator[tuple[Fact, bool]]:
+        for topic in TOPICS:
+            for match in topic.value.finditer(self.text) if topic.cue.search(self.text) else ():
+                before = self.text[: match.start()]
+                if not _DENIED.search(before) or _LOOKS_BACK.search(before[-15:]):
+                    ours = not topic.personal and (_US.search(before) or not self._named(before))
+                    owner = FAMILY if ours else self._subject(match.start())
+                    past = _LOOKS_BACK.search(before) and " now" not in self.text
+                    yield Fact(owner, topic.attribute, match[0]), bool(past)
+                    break
+
+    def _doses(self) -> Iterator[tuple[Fact, bool]]:
+        """Each medicine has a dose of its own, so that one never replaces another."""
+        for match in _DRUG.finditer(self.text):
+            drug = match["drug"].lower()
+            if not (is_ordinary(drug) or is_given_name(drug) or drug in STOP_WORDS):
+                fact = Fact(self._subject(match.start(), drug), f"{drug} dose", match["dose"])
+                yield fact, bool(_LOOKS_BACK.search(self.text[: match.start()]))
+
+    def _owner(self, written: str | None, position: int, attribute: str) -> str:
+        match (written or "").lower():
+            case "my":
+                return _SPEAKER
+            case "our" | "the kids" | "the children":
+                return FAMILY
+            case "his" | "her":
+                return self._subject(position)
+            case "the" | "":
+                return self._subject(position) if is_personal(attribute) else FAMILY
+        assert written
+        return next((name for name in self._people if name.endswith(written)), written)
+
+    def _named(self, text: str, but: str = "") -> list[str]:
+        """Who can own a fact. The titled are teachers and doctors, and so its values."""
+        return [
+            name
+            for name in self._people
+            if name in text
+            and fold(name) != but
+            and not name.isupper()
+            and split(name)[0] not in FORMAL_TITLES
+        ]
+
+    def _subject(self, position: int, but: str = "") -> str:
+        before = self.text[:position]
+        for name in reversed(self._named(before, but)):
+            if regex.search(
+                rf"{regex.escape(name)}(?:'s| is| has| was| needs| wears| now)\b", before
+            ):
+                return name
+        alone = not self._named(before, but) and len(self._everyone) == len(self._people)
+        return (
+            _SPEAKER
+            if alone and _FIRST_PERSON.search(before) and not self._named(self.text, but)
+            else SUBJECT
+        )
+
+
+def _is_fact(attribute: str, value: str, *, named: bool) -> bool:
+    """Whether "the X is Y" gives X a value, rather than a passing remark: "is lovely"."""
+    words = split(attribute)
+    if words[-1] in NOT_ATTRIBUTES or words[-1].endswith("ed"):
+        return False
+    if words[0] != "best" and (words[0] in KIN_WORDS.keys() - SPECIES or words[-1] in KIN_WORDS):
+        return False
+    if split(value)[:1] in (["not"], ["no"]) or _DEMONYM.fullmatch(value):
+        return False
+    plain = not PLAIN_ATTRIBUTES.isdisjoint(words)
+    if named and not plain:  # "Mia is 7"
+        return False
+    if not _LEADING_VALUE.match(f"is {value}"):
+        return plain and not split(value)[0].endswith(("ing", "ed")) if split(value) else False
+    if {"weekday", "clock"} & set(forms_of(value)):  # "The dentist is on Tuesday" is one visit.
+        return words[-1] in TIMED_ATTRIBUTES or "days" in value or plain
+    return True

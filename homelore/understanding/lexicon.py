@@ -3,9 +3,13 @@
 import csv
 import gzip
 import sys
-from functools import cache
+from functools import cache, lru_cache
 from importlib.util import find_spec
 from pathlib import Path
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from nicknames import NickNamer
 
 
 def _data_file(package: str, name: str) -> Path:
@@ -26,10 +30,15 @@ def _dictionary() -> dict[str, str]:
 
 
 @cache
-def _given_names() -> dict[str, set[str]]:
+def _namer() -> "NickNamer":
     from nicknames import NickNamer  # Late: it takes a tenth of a second.
 
-    namer = NickNamer()
+    return NickNamer()
+
+
+@cache
+def _given_names() -> dict[str, set[str]]:
+    namer = _namer()
     names = (*namer.nickname_lookup, *namer.canonical_lookup)
     return {name: namer.nicknames_of(name) | namer.canonicals_of(name) for name in names}
 
@@ -50,3 +59,15 @@ def is_given_name(word: str) -> bool:
 def other_forms_of(given_name: str) -> set[str]:
     """William for Bill, and Bill for William."""
     return _given_names().get(given_name, set())
+
+
+@lru_cache(maxsize=20_000)
+def is_short_for(short: str, name: str) -> bool:
+    """Sam for Samuel, Bill for William, Josie for Josephine. Not Ann for Anna, or for Hannah."""
+    cut = len(name) - len(short)
+    if len(short) < 3 or cut < 2 or (is_ordinary(short) and not is_given_name(short)):
+        return False
+    if short in _namer().nicknames_of(name) and (short[0] == name[0] or cut > 2):
+        return True
+    stem = short.removesuffix("ie").removesuffix("y")
+    return name.startswith(short) or (len(stem) > 2 and name.startswith(stem))

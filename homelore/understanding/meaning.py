@@ -2,26 +2,38 @@
 
 from msgspec.structs import replace
 
-from homelore.schema.notes import Note, Relation, SpecialDate, Structure
-from homelore.schema.readings import Reading
+from homelore.schema.notes import Fact, Note, Relation, SpecialDate, Structure
+from homelore.schema.readings import LIVING, SUBJECT, Reading, Trait
 from homelore.understanding.extraction import Extraction
+from homelore.understanding.references import FAMILY, name_key
 from homelore.understanding.terms import occasion_key
+from homelore.understanding.topics import is_personal
 
 
 def combine(note: Note, extracted: Extraction | None, local: Reading) -> Reading:
     """Names and relations add up. Facts and dates come from the best source that has any."""
     better: list[Structure] = [note, extracted] if extracted else [note]
-    facts = next((source.facts for source in better if source.facts), local.facts)
+    event_date = note.event_date or (extracted and extracted.event_date) or local.event_date
+    read = local.facts + local.past_facts if event_date else local.facts
+    facts = next((source.facts for source in better if source.facts), read)
     dates = next((source.dates for source in better if source.dates), ())
     return replace(
         local,
         entities=tuple(entity for source in (*better, local) for entity in source.entities),
         relations=_relations([*better, local]),
         facts=facts,
+        facts_are_given=any(source.facts for source in better),
         dates=tuple(_with_year(date, local) for date in dates) or local.dates,
         implied_dates=() if dates else local.implied_dates,
-        event_date=note.event_date or (extracted and extracted.event_date) or local.event_date,
+        event_date=event_date,
+        traits=(*local.traits, *_living(facts)),
     )
+
+
+def _living(facts: tuple[Fact, ...]) -> list[Trait]:
+    """Whoever has a shoe size or a teacher is a person, though no note has said so."""
+    personal = (fact for fact in facts if is_personal(fact.attribute) and fact.entity != SUBJECT)
+    return [Trait(fact.entity, LIVING) for fact in personal if name_key(fact.entity) != FAMILY]
 
 
 def _relations(sources: list[Structure]) -> tuple[Relation, ...]:

@@ -33,11 +33,13 @@ def read(text: str, said_on: date) -> Reading:
     outline = sketch(text, said_on)
     dates = read_dates(outline)
     event = read_event(outline)
+    facts = read_facts(outline)
     periods = (when.nearest(said_on) for when in outline.times)
     return Reading(
         entities=_distinct(read_entities(outline)),
         relations=_distinct(read_relations(outline)),
-        facts=_distinct(read_facts(outline)),
+        facts=_distinct(facts.present),
+        past_facts=_distinct(facts.past),
         dates=_distinct(dates.stated),
         implied_dates=_distinct(dates.implied),
         unread_occasion=dates.unread,

@@ -19,6 +19,7 @@ _SAME_WORD = {
 _FILLER = frozenset(terms(vocabulary.ATTRIBUTE_FILLER))
 _MANY_VALUED = frozenset(terms(vocabulary.MANY_VALUED))
 _SINGLING_OUT = frozenset(terms(vocabulary.SINGLING_OUT))
+_QUALIFIERS = frozenset(terms(vocabulary.QUALIFIERS))
 _DEADLINES = frozenset(terms(vocabulary.DEADLINE_WORDS))
 
 
@@ -28,6 +29,9 @@ def concepts(text: str) -> frozenset[str]:
     return found - _FILLER or found
 
 
+_ASPECTS = {
+    idea: aspect for aspect, words in vocabulary.ASPECTS.items() for idea in concepts(words)
+}
 _SAME_ATTRIBUTE = {
     concepts(other): concepts(attribute)
     for attribute, others in vocabulary.ATTRIBUTE_SYNONYMS.items()
@@ -41,6 +45,20 @@ def attribute_key(attribute: str) -> frozenset[str]:
     if "current" in split(attribute) and key <= _MANY_VALUED:
         return key | {"current"}
     return _SAME_ATTRIBUTE.get(key, key)
+
+
+def head_of(attribute: str) -> frozenset[str]:
+    """The idea in an attribute's last word, which says what kind of thing its value is."""
+    return concepts("".join(attribute.split()[-1:]))
+
+
+def aspect_of(attribute: str) -> str | None:
+    return next((_ASPECTS[idea] for idea in sorted(head_of(attribute)) if idea in _ASPECTS), None)
+
+
+def is_qualified(words: frozenset[str]) -> bool:
+    """Whether one of these words makes another thing of an attribute: the "spare" key."""
+    return not _QUALIFIERS.isdisjoint(words)
 
 
 @lru_cache(maxsize=10_000)

@@ -1,0 +1,49 @@
+"""Telling namesakes apart by what else a note holds: a trade, their company, and who wrote it."""
+
+from typing import NamedTuple
+
+from homelore.indexes.memory import Moment
+from homelore.schema.kin import TRADES
+from homelore.understanding.words import split, stem
+
+_TRADE, _COMPANY, _ACQUAINTANCE, _KINSHIP = 4, 2, 1, 1
+_TO_OUTWEIGH_FAMILY = 2
+
+
+class Namesake(NamedTuple):
+    entity: str
+    since: Moment
+    close: bool
+    roles: frozenset[str]  # What they are to others, as it was written: "tutors", "dentist_of".
+    company: frozenset[str]  # The people they have a relation with.
+    known_to: frozenset[str]  # The authors who have written their full name.
+
+
+class Context(NamedTuple):
+    author: str
+    others: frozenset[str]  # Who else the note names.
+    text: str
+
+
+def likeliest(namesakes: list[Namesake], context: Context) -> list[str]:
+    """The one who is meant, or else all who may be. A bare name is the family's own by default."""
+    trades = TRADES.intersection(split(context.text))
+    score = {who.entity: _score(who, context, trades) for who in namesakes}
+    best, second = sorted(score, key=score.__getitem__, reverse=True)[:2]
+    close = [who.entity for who in namesakes if who.close]
+    if len(close) != 1:
+        return [best] if score[best] > score[second] else close or list(score)
+    lead = score[best] - score[close[0]]
+    if lead == 0:
+        return close
+    if lead >= _TO_OUTWEIGH_FAMILY and score[best] > score[second]:
+        return [best]
+    return list(score)
+
+
+def _score(who: Namesake, context: Context, trades: frozenset[str]) -> int:
+    words = {stem(word) for role in who.roles for word in split(role)}
+    named_by_trade = any(word.endswith(stem(trade)) for trade in trades for word in words)
+    familiar = _KINSHIP if who.close else _ACQUAINTANCE * (context.author in who.known_to)
+    company = who.company & (context.others | {context.author})
+    return _TRADE * named_by_trade + _COMPANY * len(company) + familiar

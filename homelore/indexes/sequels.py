@@ -1,0 +1,143 @@
+"""Notes that give a fact a new value without naming it: "Reprogrammed. It's 7351 now."
+
+People spell a topic out the first time, and after that only hint at it.
+"""
+
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from homelore.indexes import drift
+from homelore.indexes.drift import Topic
+from homelore.indexes.links import Links
+from homelore.indexes.memory import Memory
+from homelore.indexes.timeline import Statement
+from homelore.indexes.vectors import Vectors
+from homelore.models.embedder import Floats
+from homelore.models.vectors import unit
+from homelore.schema.odds import log_odds
+from homelore.schema.weights import SEQUEL
+from homelore.understanding import values
+from homelore.understanding.references import FAMILY
+from homelore.understanding.terms import concepts, holds_many
+
+_WEIGHED = 12
+_QUOTED_CHARACTERS = 160
+
+
+class Candidate(NamedTuple):
+    memory: Memory
+    links: Links
+    topics: list[Topic]  # The facts that it does state.
+    lead: float  # How much better it fits this attribute than any other of the same owner's.
+
+
+Judge = Callable[[Memory, dict[str, float]], bool]
+
+
+def by_weights(_: Memory, signals: dict[str, float]) -> bool:
+    return log_odds(SEQUEL, signals) > 0
+
+
+def centre(first: Topic, vectors: Vectors) -> Floats | None:
+    """What an attribute is about: its name and its first note, which spells the topic out."""
+    phrase, note = vectors.phrase(first.phrase), vectors.of(first.statement.memory)
+    return None if phrase is None or note is None else unit(phrase + note)
+
+
+def nearest(among: set[int], to: Floats, vectors: Vectors) -> list[int]:
+    slots = np.sort(np.fromiter(among, np.intp, len(among)))
+    best = np.argsort(-vectors.cosines(to, slots), kind="stable")[:_WEIGHED]
+    return list(map(int, slots[best]))
+
+
+def infer(
+    stated: list[Topic], candidates: list[Candidate], vectors: Vectors, judge: Judge = by_weights
+) -> Iterator[Topic]:
+    """The candidates that carry the stated values on. Each is weighed against those before it."""
+    if not candidates:
+        return
+    first = stated[0]
+    wanted = vectors.phrases([first.phrase, first.statement.value])
+    word_fits = np.nan_to_num(vectors.best_words([c.memory for c in candidates], wanted))
+    known = list(stated)
+    for candidate, fits in sorted(zip(candidates, word_fits, strict=True), key=_when):
+        memory = candidate.memory
+        earlier = [topic for topic in known if topic.statement.memory.order < memory.order]
+        if not earlier:
+            continue
+        last = max(earlier, key=lambda topic: topic.statement.order)
+        if _is_about_something_else(candidate, first, vectors):
+            continue
+        value = _new_value(candidate, first, last, vectors)
+        signals = _evidence(candidate, earlier, last, value, vectors)
+        signals["attribute_fits_a_word"], signals["value_fits_a_word"] = map(float, fits)
+        if judge(memory, signals):
+            old = first.statement
+            quoted = f"“{memory.note.text[:_QUOTED_CHARACTERS]}”"
+            new = Statement(memory, 0, old.entity, old.attribute, value or quoted, inferred=True)
+            known.append(first._replace(statement=new))
+            yield known[-1]
+
+
+def _when(pair: tuple[Candidate, Floats]) -> object:
+    return pair[0].memory.order
+
+
+def _is_about_something_else(candidate: Candidate, first: Topic, vectors: Vectors) -> bool:
+    """As a sister's shoe size is, or the same child's clothes size."""
+    own = max(candidate.topics, key=lambda t: drift.likeness(t, first, vectors), default=None)
+    if own is None:
+        return False
+    someone_elses = own.owner not in (first.owner, FAMILY) and first.owner != FAMILY
+    return someone_elses or drift.are_apart(first, own) or holds_many(own.phrase)
+
+
+def _new_value(candidate: Candidate, first: Topic, last: Topic, vectors: Vectors) -> str | None:
+    """Its own fact's value, or else the one new thing in its text that has the right form."""
+    if own := _own_fact(candidate, first, vectors):
+        return own.statement.value
+    for form in values.forms_of(first.statement.value)[:1]:
+        found = values.find(form, candidate.memory.note.text)
+        new = {value for value in found if value not in last.statement.value}
+        if len(new) == 1 and form != "name":  # A name may as well be a shop's or a child's.
+            return new.pop()
+    return None
+
+
+def _own_fact(candidate: Candidate, first: Topic, vectors: Vectors) -> Topic | None:
+    told = candidate.topics if candidate.memory.meaning.facts_are_given else []
+    return max(told, key=lambda topic: drift.likeness(topic, first, vectors), default=None)
+
+
+def _evidence(
+    candidate: Candidate, earlier: list[Topic], last: Topic, value: str | None, vectors: Vectors
+) -> dict[str, float]:
+    memory, links, first = candidate.memory, candidate.links, earlier[0]
+    text, vector = memory.note.text, vectors.of(memory)
+    words = concepts(text)
+    forms = values.forms_of(first.statement.value)
+    has_form = bool(forms and values.find(forms[0], text))
+    told = memory.meaning.facts_are_given
+    own = _own_fact(candidate, first, vectors)
+    names_old = drift.names_value(memory, last.statement)
+    return {
+        "bias": 1.0,
+        "attribute_fits": max(drift.cosine(vectors.phrase(t.phrase), vector) for t in earlier),
+        "notes_alike": max(drift.cosine(vectors.of(t.statement.memory), vector) for t in earlier),
+        "lead": candidate.lead,
+        "attribute_words": len(first.key & words) / len(first.key),
+        "names_old_value": float(names_old),
+        "only_names_old_value": float(names_old and not memory.meaning.tells_change),
+        "has_figure": float(has_form and forms[0] != "name"),
+        "lacks_form": float(bool(forms) and not has_form),
+        "tells_change": float(memory.meaning.tells_change),
+        "personal": float(first.owner != FAMILY),
+        "mainly_about_owner": float(first.owner in links.subjects),
+        "states_other_facts": float(bool(candidate.topics) and not told),
+        "gives_dates": float(bool(memory.meaning.dates or memory.meaning.implied_dates)),
+        "told": float(told),
+        "told_no_facts": float(bool(memory.note.entities or memory.extracted) and not told),
+        "own_fact_alike": drift.likeness(own, first, vectors) if own else 0.0,
+    }

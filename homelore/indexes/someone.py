@@ -1,0 +1,57 @@
+"""One person, pet or thing, with all the names they go by."""
+
+from dataclasses import dataclass, field
+
+from homelore.indexes.memory import Moment
+from homelore.understanding.references import FAMILY, is_elders_name, name_parts
+from homelore.understanding.terms import PERSON, PET
+
+
+@dataclass(eq=False)
+class Someone:
+    key: str
+    first: Moment
+    names: dict[str, str] = field(default_factory=dict)  # From key to how it is written.
+    own_names: list[str] = field(default_factory=list)  # The keys that are not just aliases.
+    type: str | None = None
+    declared: bool = False
+    author: bool = False
+    ties: set[tuple[str, str]] = field(default_factory=set)  # (role, the other's name)
+    genders: set[str] = field(default_factory=set)
+
+    @property
+    def name(self) -> str:
+        """The first real name they were given, in its fullest form."""
+        keys = self.own_names or list(self.names)
+        keys = _real(keys) or _real(list(self.names)) or keys
+        wanted = set(name_parts(keys[0]).words)
+        fuller = [key for key in keys if wanted <= set(name_parts(key).words)]
+        best = max(fuller, key=lambda key: len(name_parts(key).words))
+        return FAMILY if self.key == FAMILY else self.names[best].removesuffix("'")
+
+    @property
+    def aliases(self) -> list[str]:
+        name = self.name
+        return [other for other in self.names.values() if other != name and other[-1:] != "'"]
+
+    @property
+    def alive(self) -> bool:
+        """Whether this can be a person or a pet."""
+        return self.type in (PERSON, PET, None) and self.key != FAMILY
+
+    @property
+    def roles(self) -> set[str]:
+        return {role for role, _ in self.ties}
+
+    def absorb(self, other: "Someone") -> None:
+        self.names |= other.names
+        self.own_names += other.own_names
+        self.type = self.type or other.type
+        self.declared |= other.declared
+        self.author |= other.author
+        self.ties |= other.ties
+        self.genders |= other.genders
+
+
+def _real(keys: list[str]) -> list[str]:
+    return [key for key in keys if not is_elders_name(key)]

@@ -1,0 +1,53 @@
+"""What English-speaking families call their elders, and the trades of the people around them.
+
+Words are written without accents, except where the accent makes a different word. A hyphen
+stands for a space.
+"""
+
+# Each speaker's own: one person's "Amma" is not another's.
+MOTHERS = """
+    mum mom mummy mommy mam mammy mama mamma momma ma maw maman mami mamae mutti mamusia amma ammi
+    ammu aai maa eomma umma nanay inay imma ima yemma okaasan má mẹ
+"""
+FATHERS = """
+    dad daddy papa pa da pop pops poppa papi pappa papai vati babbo tata tato tatus baba abba abbu
+    abu appa achan tatay itay otousan ba bố
+"""
+# A father in some families, and a grandparent in others.
+EITHER_GENERATION = "papa pa pop pops poppa papi pappa tata baba"
+
+# The whole household's: the parents say "Nonna" too.
+GRANDMOTHERS = """
+    grammy grams gramma grandmom grandmama mamaw mawmaw meemaw memaw nain mamgu mamo nonna abuela
+    abuelita vovo oma omi mamie memere grand-mere farmor mormor bestemor mummo yiayia yaya babcia
+    busia babushka baka bubbe bubbie savta teta sitti jadda nene anneanne babaanne dadi nani biji
+    aaji ajji paati ammamma ammachi thakuma lola popo po-po nainai nai-nai waipo ah-ma amah
+    halmeoni halmoni obaachan baachan bà ba-ngoai ba-noi gogo bibi ouma kuia tutu kokum
+"""
+GRANDFATHERS = """
+    grampa grampy grandpop granddaddy papaw pawpaw pop-pop poppop taid tadcu daideo nonno abuelo
+    abuelito opa pepere grand-pere farfar morfar bestefar pappou papou dziadek dziadzia dedushka
+    deda zayde zaide saba jiddo sido dede dada ajoba thatha appachan dadu lolo gonggong gong-gong
+    gung-gung yeye ye-ye waigong ah-gong harabeoji ojiichan jiichan ong-ngoai ong-noi mkhulu babu
+    oupa koro mosom
+"""
+AUNTS = "tia tita titi zia tante tatie ciocia theia khala khalto amto masi mausi chachi bua imo"
+UNCLES = "tio tito zio onkel oncle tonton wujek theio khalo ammo chacha mamu samchon"
+
+# These are somebody's given name just as often, so "my Lola" may be a daughter.
+ALSO_GIVEN_NAMES = "lola lolo mamie nene dede bibi koro saba tia tita tito zia imo ima abu mami"
+# What grandparents choose to be called, which says nothing certain about who is meant.
+GRANDPARENT_NICKNAMES = "gigi mimi nanny nonnie lolly pappy bumpa gaga"
+
+HONORIFICS = "ji jee jaan joon san chan kun garu"  # They follow a name.
+EPITHETS = "little wee lil baby young big"  # They tell namesakes apart, or only show affection.
+
+TRADES = """
+    teacher tutor headteacher principal instructor coach trainer childminder minder babysitter
+    sitter nanny au-pair carer caregiver aide keyworker key-worker doctor gp pediatrician
+    paediatrician dentist orthodontist optician optometrist therapist physio counsellor counselor
+    psychologist cardiologist neurologist surgeon midwife nurse health-visitor pharmacist vet
+    groomer walker farrier plumber electrician builder contractor handyman mechanic cleaner
+    housekeeper gardener barber hairdresser landlord landlady accountant lawyer solicitor boss
+    manager colleague coworker pastor priest rabbi imam
+"""

@@ -1,0 +1,288 @@
+"""Finding the words that may name somebody: "Mia", "Dr Lee", "Mum", "my husband's sister"."""
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+import regex
+
+from homelore.schema.kin import (
+    ALSO_GIVEN_NAMES,
+    EITHER_GENERATION,
+    GRANDPARENT_NAMES,
+    KIN_WORDS,
+    PARENT_NAMES,
+    TRADES,
+)
+from homelore.understanding.lexicon import can_be, is_given_name, is_ordinary
+from homelore.understanding.references import (
+    EPITHETS,
+    FORMAL_TITLES,
+    HONORIFICS,
+    KIN_MODIFIERS,
+    TITLES,
+    Step,
+    follows_names,
+    name_key,
+    parse_reference,
+)
+from homelore.understanding.when import MONTHS, WEEKDAYS
+from homelore.understanding.words import STOP_WORDS, fold, word_set
+
+
+def any_of(phrases: Iterable[str]) -> str:
+    """A pattern for any of these, with spaces or hyphens between their words."""
+    longest_first = sorted(phrases, key=lambda phrase: (-len(phrase), phrase))
+    return f"(?:{'|'.join(phrase.replace(' ', '[ -]') for phrase in longest_first)})"
+
+
+_LETTERS = r"[\p{L}\p{M}]"
+_TOKEN = regex.compile(
+    rf"(?<![\w'])(?:{_LETTERS}+(?:(?:-|'(?!s\b)){_LETTERS}+)*)(?![\p{{N}}_])|'s\b|\n|[^\s\w]|\w+"
+)
+_SENTENCE_END = word_set(". ! ? :") | {"\n"}
+_NEVER_NAMES = (
+    STOP_WORDS - {"will", "may", "don"}
+    | word_set("""
+    ok okay oh hey hi hello wow yes yeah yep nope thanks please sorry bday xmas christmas easter
+    aka birthday birthdays bdays b'day anniversary wedding dob born happy rip gotcha
+    mon tue tues wed thu thur thurs fri sat sun mondays tuesdays wednesdays thursdays fridays
+    saturdays sundays bc lol omg btw fyi til till etc via per plus since without within towards
+    across behind beside near around along among unless although though everyone everybody
+    everything someone somebody something nobody nothing none another many several one
+    cant wont didnt doesnt isnt hes shes thats theres whats theyre gonna wanna
+""")
+    | set(WEEKDAYS)
+)
+_PLACE_MARKERS = word_set("the a an at in on near")
+_PARTICLES = word_set("de del da van von bin al")
+_OWNERS = word_set("a an the his her their your whose 's of")
+_AUXILIARIES = word_set("is was has had does did will would can could 's and")
+_AFTER_A_PHONE_CALL = word_set("when if for about on every to in first")
+_DEFINING = word_set("my our what short")
+_NAMERS = word_set("""
+    everyone everybody all we they people kids children friends mates lads boys girls family
+    teachers cousins always just still
+""")
+_NAMING = regex.compile(r"\b(?:nick-?name|calls?|short for|known as|is (?:my|our))\b| = ", regex.I)
+_BEFORE_A_NICKNAME = regex.compile(
+    r"(?<=\b(?:aka|goes by|nicknamed|nickname is|calls? (?:him|her)) )", regex.I
+)
+
+_KIN = rf"(?:{any_of(KIN_WORDS.keys() - ALSO_GIVEN_NAMES)}|(?-i:{any_of(ALSO_GIVEN_NAMES)}))"
+_MODIFIERS = rf"(?:{any_of({*KIN_MODIFIERS, 'step'})}[ -]){{0,2}}"
+_NOT_INITIALS = r"(?!(?-i:\p{Lu}{2})\b)"  # "My BA"
+RELATIVE = rf"{_NOT_INITIALS}{_MODIFIERS}(?:{_KIN}|eldest|oldest|youngest)(?![\w-])"
+_STEPS = regex.compile(rf"(?:(?:'s|(?<=s)') {RELATIVE}){{1,4}}", regex.I)
+_OWN_RELATIVE = regex.compile(rf"(?:my|our|the) {RELATIVE}", regex.I)
+_THEIR_RELATIVE = regex.compile(rf"(?:his|her|their|whose) ({RELATIVE})", regex.I)
+
+_OWNED = any_of({*TRADES, "birthday", "bday", "nickname", "name", "party", "anniversary"})
+_ENDS_IN_S = regex.compile(rf"(?<![\w'-])\p{{L}}{{2,30}}s(?= (?:{_OWNED}\b|{RELATIVE}))", regex.I)
+
+
+class Person(NamedTuple):
+    """Words that may name somebody."""
+
+    name: str
+    start: int
+    end: int
+    sure: bool  # It is a name, even if the family has not heard it before.
+    likely: bool  # It reads like someone's name, not like a place or an ordinary word.
+
+    @property
+    def step(self) -> Step | None:
+        """What they are to someone else, if they are named by that: the "sister" of "my sister"."""
+        steps = parse_reference(self.name, "speaker").steps
+        return steps[-1] if steps else None
+
+
+def with_apostrophes(text: str) -> tuple[str, set[str]]:
+    """Mends "mums birthday". A name keeps its s, since only the family knows Lucas from Luca.
+
+    Also returns the names whose s is in doubt.
+    """
+    doubtful: set[str] = set()
+
+    def mended(match: regex.Match[str]) -> str:
+        written = match[0]
+        word = fold(written)
+        kin = KIN_WORDS.get(word[:-1])
+        if kin and kin.role not in ("twin", "child") and word not in PARENT_NAMES:
+            return f"{written[:-1]}'s"
+        if is_ordinary(word) or word in _NEVER_NAMES or word in KIN_WORDS or word in TITLES:
+            return written
+        doubtful.add(word)
+        return f"{written}'s"
+
+    return _ENDS_IN_S.sub(mended, text), doubtful
+
+
+class PeopleFinder:
+    def __init__(self, text: str, doubtful: set[str], *, careless: bool) -> None:
+        self._text = text
+        self._tokens = list(_TOKEN.finditer(text))
+        self._words = [fold(token[0]) for token in self._tokens]
+        self._doubtful = doubtful
+        self._careless = careless
+        self._gives_names = bool(_NAMING.search(text))
+
+    def __iter__(self) -> Iterator[Person]:
+        position = 0
+        last_named: Person | None = None
+        for index, token in enumerate(self._tokens):
+            if token.start() < position:
+                continue
+            person = self._relative(index, last_named) or self._parent(index) or self._name(index)
+            if person is None:
+                continue
+            if steps := _STEPS.match(self._text, person.end):
+                name = person.name + (steps[0][2:] if person.name[-1] == "'" else steps[0])
+                person = Person(name, person.start, steps.end(), True, True)
+            position = person.end
+            if steps and self._word(index - 1) == "not":
+                continue  # "Sam Lee, not Mia's brother" says who it isn't about.
+            yield person
+            if person.likely and not _THEIR_RELATIVE.match(self._text, person.start):
+                last_named = person
+
+    def _word(self, index: int) -> str:
+        return self._words[index] if 0 <= index < len(self._words) else ""
+
+    def _written(self, index: int) -> str:
+        return self._tokens[index][0] if 0 <= index < len(self._tokens) else ""
+
+    def _opens(self, index: int) -> bool:
+        return index == 0 or self._word(index - 1) in _SENTENCE_END | {'"', "(", "-"}
+
+    def _acts(self, index: int) -> bool:
+        """Whether what follows this word reads as if the word were its subject."""
+        following = self._word(index + 1)
+        return following in _AUXILIARIES or can_be("verb", following)
+
+    def _relative(self, index: int, last_named: Person | None) -> Person | None:
+        start = self._tokens[index].start()
+        if last_named and (match := _THEIR_RELATIVE.match(self._text, start)):
+            owner = last_named.name.removesuffix("'")
+            return Person(f"{owner}'s {match[1]}", *match.span(), False, True)
+        if match := _OWN_RELATIVE.match(self._text, start):
+            step = parse_reference(match[0], "speaker").steps[-1:]
+            # "The dog" and "the twins" are ours. "The father" could be anyone's.
+            if step and (self._word(index) != "the" or step[0].role in ("pet", "child", "twin")):
+                return Person(match[0], *match.span(), True, True)
+        return None
+
+    def _parent(self, index: int) -> Person | None:
+        """A bare "Mum" or "Appa"."""
+        written = self._written(index)
+        word = name_key(written) if self._word(index) != "'s" else ""
+        if word not in PARENT_NAMES or self._word(index - 1) in _OWNERS - {"of"}:
+            return None
+        if self._continues(index + 1) and word not in ("mum", "mom", "dad"):
+            return None  # "Papa Joe", "Da Nang"
+        # Short words and ordinary ones have other uses: "BA", "pop to the shops".
+        if len(word) == 2 or word in ("pop", "pops", "maw"):
+            stands_out = written.istitle() and not self._opens(index)
+            heads = self._acts(index) or not self._word(index + 1).isalpha()
+            fits = written.istitle() or (self._careless and written.islower())
+            if not (stands_out or (fits and (heads or (written.istitle() and len(word) == 2)))):
+                return None
+        return Person(written, *self._tokens[index].span(), True, True)
+
+    def _name(self, index: int) -> Person | None:
+        word, written = self._word(index), self._written(index)
+        if not word[:1].isalpha() or word.split("'")[0] in _NEVER_NAMES:
+            return None
+        capital = written[0].isupper()
+        titled = self._is_title(index)
+        unusual = not is_ordinary(word) and word not in MONTHS
+        if word in KIN_WORDS and word not in TITLES and self._is_label(index):
+            return None
+        if self._word(index - 1) == "'s" and self._word(index + 1) == "name":
+            return None  # "Jun's English name"
+        if titled or (word in TITLES and word not in FORMAL_TITLES.keys() | EITHER_GENERATION):
+            sure = likely = self._word(index - 1) not in ("a", "an") or titled
+        elif capital and self._opens(index):
+            sure = likely = unusual or self._opens_as_name(index)
+        elif capital:
+            sure, likely = True, not written.isupper()
+        else:
+            sure = self._careless and self._is_careless_name(index)
+            likely = sure or (self._careless and unusual and len(word) > 2)
+        if not (sure or likely or capital or unusual or self._careless):
+            return None
+        last = self._after_title(index) if titled else index
+        if sure or likely:
+            last = self._last_word(index, last, lower=self._written(last).islower())
+        start, end = self._tokens[index].start(), self._tokens[last].end()
+        likely &= titled or self._word(index - 1) not in _PLACE_MARKERS
+        doubt = "'" if self._word(last) in self._doubtful else ""
+        return Person(self._text[start:end] + doubt, start, end, sure, likely)
+
+    def _is_title(self, index: int) -> bool:
+        word, following = self._word(index), self._written(index + 1)
+        if word in EPITHETS:
+            marked = word in ("little", "wee") or self._written(index).istitle()
+            owned = self._word(index - 1) in ("a", "an")
+            return marked and not owned and following.istitle() and self._continues(index + 1)
+        if f"{word} {fold(following)}" in GRANDPARENT_NAMES:
+            return True
+        return word in TITLES and self._continues(self._after_title(index), titled=True)
+
+    def _is_label(self, index: int) -> bool:
+        """The "Sister" of "Sister Bea" or "Wife: Noor" is no part of a name."""
+        kin = KIN_WORDS[self._word(index)]
+        if self._word(index) in PARENT_NAMES | ALSO_GIVEN_NAMES:
+            return False
+        return self._word(index + 1) == ":" or (kin.role != "pet" and self._opens(index))
+
+    def _opens_as_name(self, index: int) -> bool:
+        """Whether an ordinary word has its capital for more than starting a sentence."""
+        word, following = self._word(index), self._word(index + 1)
+        if is_given_name(word) or word in MONTHS:
+            listed = following in (",", "(") or self._word(index - 1) in (":", "(")
+            return listed or self._acts(index) or self._continues(index + 1)
+        if following == "the":  # "Pickle the cat is ill", but "Feed the cat".
+            return self._word(index + 2) in KIN_WORDS and self._word(index + 3) in ("is", "has")
+        quoted = self._word(index - 1) == following == '"'
+        defined = following == "=" or (following == "is" and self._word(index + 2) in _DEFINING)
+        return self._gives_names and (quoted or defined)
+
+    def _is_careless_name(self, index: int) -> bool:
+        word = self._word(index)
+        if _BEFORE_A_NICKNAME.match(self._text, self._tokens[index].start()):
+            return not (can_be("adv", word) or can_be("adj", word))
+        if is_ordinary(word) or len(word) < 3 or word in MONTHS:
+            return False
+        if word in self._doubtful:
+            return True
+        return is_given_name(word) or (
+            self._continues(index + 1, lower=True) and self._acts(index + 1)
+        )
+
+    def _last_word(self, first: int, last: int, *, lower: bool) -> int:
+        while last - first < 4:
+            particle = self._word(last + 1) in _PARTICLES
+            if not self._continues(last + 1 + particle, lower=lower):
+                break
+            last += 1 + particle
+        # "Everyone calls Magdalena Mags" holds two names.
+        naming = self._word(first - 1) in ("call", "calls") and self._word(first - 2) in _NAMERS
+        two = last > first + (self._word(first) in TITLES)
+        return last - (naming and two and self._word(last + 1) not in _AFTER_A_PHONE_CALL)
+
+    def _after_title(self, index: int) -> int:
+        shortened = self._word(index + 1) == "." and len(self._word(index)) <= 4
+        return index + 1 + (shortened and self._word(index) in FORMAL_TITLES)
+
+    def _continues(self, index: int, *, titled: bool = False, lower: bool = False) -> bool:
+        """Whether this token goes on with the name before it."""
+        word, written = self._word(index), self._written(index)
+        if word in HONORIFICS or (len(word) == 1 and written.isupper() and word not in "ia"):
+            return True
+        if not word[:1].isalpha() or (word.split("'")[0] in _NEVER_NAMES and word != "o"):
+            return False
+        if written[0].isupper():
+            after_name = follows_names(word) and not self._written(index + 1).istitle()
+            return not lower and (titled or after_name or word not in TITLES)
+        plain = is_ordinary(word) or word in KIN_WORDS
+        return self._careless and (titled or lower) and not plain

@@ -1,0 +1,41 @@
+"""Dates that share a cue: "Birthdays: Tom 3 May, Orla 4 June", or "...and mine is 5 July"."""
+
+from collections.abc import Iterator
+
+import regex
+
+from homelore.understanding.occasions.owners import names_in
+from homelore.understanding.sketch import Sketch, rule
+from homelore.understanding.when import When
+
+Item = tuple[list[str], When]
+
+_WHO = r"(?P<who>@(?: @)?(?: (?:and|&) @)?|mine\b|me\b)(?:'s)?"
+_NAME_FIRST = rf"{_WHO}(?: \([^()]*\))?(?: is| was| on|[:,]| [–—-])* \(?(?P<when>#)\)?"
+_DAY_FIRST = rf"(?P<when>#)(?: is|:| [–—-])? {_WHO}"
+_SEPARATOR = r"[\s,;.:*•–—-]*+(?:and )?"
+
+_HEADING = rule(r"\b(?:birthdays|bdays|dobs|dates of birth)\b")
+_FIRST_ITEM = rule(rf"[^\n:]{{0,40}}?(?:[:\n–—-]| are){_SEPARATOR}(?={_NAME_FIRST}|{_DAY_FIRST})")
+_ITEMS = [rule(rf"{_SEPARATOR}{item}") for item in (_NAME_FIRST, _DAY_FIRST)]
+_GOES_ON = rule(r".*?(?>#)(?![.!]?\n(?!@'s is|mine is))")
+
+
+def birthday_lists(sketch: Sketch) -> Iterator[Item]:
+    text = sketch.outline
+    for heading in _HEADING.finditer(text):
+        if first := _FIRST_ITEM.match(text, heading.end()):
+            for pattern in _ITEMS:
+                yield from _items(pattern, text, first.end(), sketch)
+
+
+def items_after_first(rest: str, sketch: Sketch) -> Iterator[Item]:
+    """`rest` follows a cue, and begins with that cue's own time."""
+    if own := _GOES_ON.match(rest):
+        yield from _items(_ITEMS[0], rest, own.end(), sketch)
+
+
+def _items(pattern: regex.Pattern[str], text: str, start: int, sketch: Sketch) -> Iterator[Item]:
+    while item := pattern.match(text, start):
+        yield names_in(item["who"], sketch), sketch.time(item["when"])
+        start = item.end()

@@ -1,0 +1,141 @@
+"""The names that a note gives to relatives: "my sister Bea", "Wife: Noor", "the twins, A and B"."""
+
+from bisect import bisect_left
+from collections.abc import Iterator
+
+import regex
+
+from homelore.schema.kin import KIN_WORDS
+from homelore.understanding.alias_rules import Pair, is_elder
+from homelore.understanding.lexicon import is_given_name
+from homelore.understanding.mentions import RELATIVE
+from homelore.understanding.references import owner_in, parse_reference
+from homelore.understanding.sketch import Person, Sketch, rule
+from homelore.understanding.words import fold
+
+SPEAKER = "me"
+
+_CLOSES = r"(?= ?(?:[,.;:!?()\n]|$|and\b|who\b|but\b|-))"
+_ASIDE = r"(?: ?\([^()]{1,80}\))?"
+_IS = r"(?: is| was|'s name is| is called|'s called| is named| called| named)"
+
+_GIVING = ("gave ", "give ", "show ", "showed ", "lent ", "lend ", "told ", "tell ", "sent ")
+_OPENING = 30  # Characters within which a name heads the note.
+
+# A relative and their name, either way round.
+_ADJACENT = rule(r"(?P<first>@) (?P<second>@)")
+_SET_OFF = rule(
+    r"(?P<first>@)(?P<mark>,|:| -| =| ?\() ?(?P<second>@)"
+    rf"(?! and @)(?!, @(?:,| and) @){_CLOSES}"
+)
+_EQUATED = rule(rf"(?P<first>@){_ASIDE}{_IS} (?P<second>@){_CLOSES}")
+_DESCRIBED = rule(rf"(?P<first>@){_ASIDE} (?:is|was) (?:\w+ly |now )?(?P<second>@)(?!'s)")
+
+_MEMBER = rf"@{_ASIDE}(?:,? \(?\d\d?\)?)?"
+_MEMBERS = rf"(?P<names>{_MEMBER}(?:(?:,|,? and| &) {_MEMBER}){{1,12}})"
+_GROUP = rule(rf"(?P<group>@)(?:, [\w ]{{1,30}}:|,|:| are| -| ?\()? ?{_MEMBERS}")
+_HAS = r"(?:we have|i have|we've(?: got)?|i've(?: got)?)"
+_LABELLED_GROUP = rule(
+    rf"(?:^|[.!\n] ?|\b(?:{_HAS}|our|my) )(?:\d |the )?(?P<kin>\w+)(?:[:,]| are| -) {_MEMBERS}"
+)
+_LABELLED = rule(
+    rf"(?:(?P<own>\b{_HAS} (?:an?|1|one) )|(?<=^|[.!\n,;:(] ?|\b(?:and|with) ))"
+    rf"(?=[\w :,-]{{2,40}}@)(?P<kin>{RELATIVE})(?P<mark>:| -|,| is| called| named)? (?P<name>@)(?!'s)"
+)
+_SAYS_WHO = rule(rf"\b(?:i'm|i am|my name is|(?<=^|: )me[,:]) (?P<name>@){_CLOSES}")
+_BRACKETED = regex.compile(r"\([^()]*\)")
+_DEMONYM = regex.compile(r"(?:ish|ese|an|ic|ist|ch|im|du|kh|ek)$")
+
+
+def named_relatives(sketch: Sketch) -> list[Pair]:
+    """Each name, with the words that say whose relative they are."""
+    found = [*_appositions(sketch), *_labelled(sketch), *_groups(sketch)]
+    for match in _SAYS_WHO.finditer(sketch.outline):
+        who = sketch.person(match["name"])
+        if who.sure and not who.step and not _may_be_adjective(who):
+            found.append((who, who._replace(name=SPEAKER)))
+    return list(dict.fromkeys(found))
+
+
+def _appositions(sketch: Sketch) -> Iterator[Pair]:
+    for pattern in (_ADJACENT, _SET_OFF, _EQUATED, _DESCRIBED):
+        for match in pattern.finditer(sketch.outline, overlapped=True):
+            first, second = sketch.person(match["first"]), sketch.person(match["second"])
+            if pattern is _ADJACENT and first.step and second.step:
+                second = second._replace(name=owner_in(second.name))  # "My sister Bea's wife"
+            name, relative = (second, first) if first.step else (first, second)
+            if name.step or not relative.step or relative.step.plural or not name.likely:
+                continue
+            if not (name.sure or is_given_name(fold(name.name)) or " " in relative.name):
+                continue
+            if _is_apposition(sketch, match, name, relative):
+                yield name, relative
+
+
+def _is_apposition(sketch: Sketch, match: regex.Match[str], name: Person, relative: Person) -> bool:
+    name_first = name.start < relative.start
+    start = min(name.start, relative.start)
+    before = sketch.text[max(start - 12, 0) : start]
+    opens = before.rstrip(" ")[-1:] in ("", *".!?:;\n")
+    bare = " " not in relative.name
+    if match.re is _ADJACENT and name_first:
+        # "Told Bea my sister is ill", but "Pickle the cat" and "Ravi is my son, Bea my sister".
+        pet = bool(relative.step and relative.step.role == "pet")
+        closes = sketch.text[relative.end : relative.end + 1] in ("", ".", ",")
+        return pet or (before.endswith(", ") and closes and not bare)
+    if match.re is _ADJACENT:
+        given = before.lower().endswith(_GIVING)
+        return not given and (not bare or (opens and relative.name[0].isupper()))
+    if match.re is _SET_OFF:  # "A visit with Dad, Noor, ..." is a list.
+        return not bare or match["mark"].strip() in ("(", "=") or (opens and not name_first)
+    return name_first or (match.re is _EQUATED and not _may_be_adjective(name))
+
+
+def _labelled(sketch: Sketch) -> Iterator[Pair]:
+    """ "Wife: Noor" is the writer's wife, unless it follows somebody: "Tom: wife Noor"."""
+    named = [who for who in sketch.marked if who.likely and not who.step]
+    household: set[Person] = set()
+    for match in _LABELLED.finditer(sketch.outline):
+        name = sketch.person(match["name"])
+        steps = parse_reference(f"my {match['kin']}", SPEAKER).steps
+        if name.step or not name.likely or not steps or steps[0].plural or _may_be_adjective(name):
+            continue
+        if match["mark"] == "," and not match["own"]:
+            continue
+        position = bisect_left(named, name.start, key=lambda who: who.start)
+        earlier = [who for who in named[max(position - 8, 0) : position] if who not in household]
+        nuclear = steps[0].role in ("spouse", "partner", "child", "pet")
+        listed = match["kin"][0].isupper() and (bool(household) or not nuclear)
+        if match["own"] or listed or not earlier:
+            yield name, name._replace(name=f"my {match['kin']}")
+        elif earlier[0] is named[0] and earlier[0].start < _OPENING:
+            yield name, name._replace(name=f"{earlier[0].name}'s {match['kin']}")
+            continue
+        if nuclear:
+            household.add(name)
+
+
+def _groups(sketch: Sketch) -> Iterator[Pair]:
+    for match in _GROUP.finditer(sketch.outline, overlapped=True):
+        group = sketch.person(match["group"])
+        if group.step and group.step.plural:
+            yield from ((who, group) for who in _members(sketch, match["names"]))
+    for match in _LABELLED_GROUP.finditer(sketch.outline):
+        kin = KIN_WORDS.get(match["kin"].lower())
+        for who in _members(sketch, match["names"]) if kin and kin.plural else ():
+            yield who, who._replace(name=f"my {match['kin']}")
+
+
+def _members(sketch: Sketch, names: str) -> Iterator[Person]:
+    """A list ends where it turns to other relatives, or to what these are called."""
+    people = sketch.people_in(_BRACKETED.sub("", names))
+    for who in people:
+        if who.step or (is_elder(who) and not is_elder(people[0]) and len(people) > 2):
+            return
+        yield who
+
+
+def _may_be_adjective(who: Person) -> bool:
+    """ "My wife is Irish"."""
+    word = fold(who.name)
+    return " " not in word and bool(_DEMONYM.search(word)) and not is_given_name(word)

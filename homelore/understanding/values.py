@@ -1,0 +1,43 @@
+"""The forms that values take in a family's notes: a size, a sum, a time, somebody's title."""
+
+import regex
+
+_NUMBER = r"\d+(?:[.,]\d+)?"
+_CAPITALISED = r"\p{Lu}(?:[\p{L}\p{M}-]|'(?!s\b))*+"
+_UNITS = (
+    r"%|[ap]m|mg|mcg|ml|kg|g|lbs?|cm|m|km|miles?|in|inch(?:es)?|pairs?|quid|bucks|dollars?|pounds?"
+    r"|euros?|years?|months?|weeks?|days?|hours?|min(?:ute)?s?|times|o'clock"
+)
+_STREETS = (
+    "Street|St|Road|Rd|Avenue|Ave|Lane|Ln|Drive|Dr|Close|Court|Ct|Crescent|Terrace|Place|Way|Rise"
+    "|Grove|Gardens|Boulevard|Blvd|Square|Parade|Park|Hill|Row|Walk|Circle|Trail|View|Mews"
+)
+_DAY = r"(?:mon|tues|wednes|thurs|fri|satur|sun)day"
+
+# Capitals tell names from other words, so only some of these ignore case.
+FORMS = {
+    "money": rf"(?i:\p{{Sc}}{_NUMBER}|\b{_NUMBER} ?(?:\p{{Sc}}|quid|bucks|dollars?|pounds?|euros?|kr)\b)",
+    "weekday": rf"(?i:\b{_DAY}s?\b)",
+    "clock": r"(?i:(?<![\p{Sc}\d.])\b(?:\d\d?(?:[:.]\d\d)? ?[ap]m|\d\d?[:.][0-5]\d|noon|midnight)\b)",
+    "dose": rf"(?i:\b(?:{_NUMBER}|one|single) ?(?:mg|mcg|ml|units?|puffs?|drops?|tablets?)\b)",
+    "length": rf"(?i:\b{_NUMBER} ?(?:cm|m|inches)\b|\b\d ?(?:'|ft|foot|feet) ?\d\d?\b)",
+    "weight": rf"(?i:\b{_NUMBER} ?(?:kg|kilos?|lbs?|pounds|stone)\b)",
+    "address": rf"\b\d+\w?,? (?:{_CAPITALISED} ){{1,3}}(?:{_STREETS})\b",
+    "title": rf"\b(?:Mrs?|Ms|Miss|Dr|Mme|Coach)\.? {_CAPITALISED}(?: {_CAPITALISED})?",
+    "code": r"(?<![\p{Sc}\d.,])\b(?!(?:19|20)\d\d\b)\d{4,8}\b",
+    "number": rf"(?<![\p{{Sc}}\d.,:/-])\b{_NUMBER}(?:-\d+)?(?![.,:/-]?\d)(?i:(?=[st]?\b)(?! ?(?:{_UNITS})\b))",
+    "name": rf"(?<![.!?] |^)\b(?!I\b|(?i:{_DAY})){_CAPITALISED}(?: (?:{_CAPITALISED}|\d+\b)){{0,3}}",
+}
+_PATTERNS = {form: regex.compile(pattern) for form, pattern in FORMS.items()}
+_VAGUE = ("number", "name")
+
+
+def find(form: str, text: str) -> list[str]:
+    return _PATTERNS[form].findall(text)
+
+
+def forms_of(value: str) -> list[str]:
+    """The forms in a value, the most telling first."""
+    padded = f"is {value}"  # Its first capital is not just the start of a sentence.
+    found = [form for form, pattern in _PATTERNS.items() if pattern.search(padded)]
+    return [form for form in found if form not in _VAGUE] or found

@@ -1,0 +1,58 @@
+from datetime import UTC, datetime, timedelta, timezone
+
+from hypothesis import given
+from hypothesis import strategies as st
+
+from homelore.log.entries import Draft, Stamp
+from homelore.schema.notes import Fact, Note
+from tests.support.histories import histories, live, new_family, seeded
+
+EVERY_ROW = "SELECT * FROM entries ORDER BY sequence"
+
+words = st.text(min_size=1, max_size=40)
+zones = st.integers(-12 * 4, 14 * 4).map(
+    lambda quarters: timezone(timedelta(minutes=15 * quarters))
+)
+moments = st.datetimes(datetime(1900, 1, 1), datetime(2200, 1, 1), timezones=zones)
+notes = st.builds(
+    Note,
+    text=words,
+    author=words,
+    created_at=moments,
+    facts=st.lists(st.builds(Fact, words, words, words), max_size=2).map(tuple),
+    private=st.booleans(),
+)
+
+
+@seeded
+@given(st.lists(st.tuples(words, moments, notes), min_size=1, max_size=8))
+def test_the_entries_that_were_appended_are_those_read_back(saves):
+    with new_family() as family:
+        for member, now, note in saves:
+            family.household.append(Stamp(member, now), [Draft("remember", note)])
+        ids = list(family.household.memories)
+        family.reopen()
+
+        entries = list(family.household.log)
+        assert [entry.id for entry in entries] == ids
+        assert [(entry.member, entry.at, entry.note) for entry in entries] == saves
+        assert {entry.at.tzinfo for entry in entries} == {UTC}
+        days = [(now.date().isoformat(),) for _, now, _ in saves]
+        assert family.rows("SELECT day FROM entries ORDER BY sequence") == days
+
+
+@seeded
+@given(histories)
+def test_no_entry_is_ever_rewritten(history):
+    with new_family() as family:
+        before = []
+        for _, _, touched in live(family, history):
+            rows = family.rows(EVERY_ROW)
+            assert rows[: len(before)] == before
+            assert len(rows) - len(before) <= bool(touched)
+            before = rows
+
+        family.call("reindex", full=True)
+        family.catch_up()
+        family.reopen()
+        assert family.rows(EVERY_ROW) == before

@@ -1,0 +1,312 @@
+import json
+
+import pytest
+
+from homelore.errors import UnavailableError
+from homelore.models.language import ModelOutageError
+from tests.support.daemons import wait_until
+from tests.support.model_servers import AnthropicServer, OpenAIServer, failure
+from tests.support.working import extractor, finish
+
+remote = pytest.mark.parametrize("server", [AnthropicServer], indirect=True)
+local = pytest.mark.parametrize("server", [OpenAIServer], indirect=True)
+
+SWEDISH = "Mia har fått storlek 32"
+SHOE_SIZE = {"facts": [{"entity": "Mia", "attribute": "shoe size", "value": "32"}]}
+AN_HOUR = 3_600
+
+
+def progress(family):
+    return family.call("status")["extractor"]
+
+
+def pending(family):
+    return family.call("status")["pending"]
+
+
+def sizes(family):
+    return [fact["value"] for fact in family.profile("Mia").get("facts", ())]
+
+
+def notes_sent(server):
+    prompts = (json.loads(request.prompt) for request in server.requests)
+    return [prompt["note"] for prompt in prompts if "note" in prompt]
+
+
+def fail_on(server, words):
+    answer = server.answer
+    server.answer = lambda request: failure(500) if words in request.prompt else answer(request)
+
+
+def tell_of(family, name, **arguments):
+    texts = [f"{name} went {doing}" for doing in ("sailing", "rowing", "skating")]
+    return [family.say(text, entities=[name], **arguments) for text in texts]
+
+
+def summaries(family, **arguments):
+    return [theme["summary"] for theme in family.call("reflect", **arguments)["result"]]
+
+
+def test_silent_backlog_all_is_findable_status_says_why_and_it_is_retried(family, server, start):
+    server.extractions["storlek"] = SHOE_SIZE
+    server.outage = failure(503)
+    start(extractor(family))
+    saved = family.say(SWEDISH)
+    family.say("The spare key is under the pot")
+    server.wait_for_requests(6)
+    assert family.recall("storlek")[0]["id"] == saved
+    assert (pending(family), progress(family)["state"]) == (2, "failing")
+    assert "503" in progress(family)["error"]
+
+    server.outage = None
+    wait_until(lambda: not pending(family) and progress(family)["state"] == "ready")
+    assert "error" not in progress(family)
+    assert sizes(family) == ["32"]
+
+
+def test_silent_backlog_outlasts_a_restart(family, server):
+    family.say(SWEDISH)
+    family.reopen()
+    worker = extractor(family)
+    assert pending(family) == 1
+    finish(worker)
+    assert (pending(family), notes_sent(server)) == (0, [SWEDISH])
+
+
+@local
+def test_neither_a_save_nor_a_read_waits_for_the_model(family, server, start):
+    server.stall()
+    start(extractor(family))
+    tell_of(family, "Mia")
+    server.wait_for_requests(1)
+    assert family.recall("rowing") and summaries(family)
+    assert (len(server.requests), pending(family)) == (1, 3)
+    server.resume()
+
+
+@local
+def test_a_note_that_keeps_failing_holds_up_no_other_note_and_no_summary(family, server, start):
+    fail_on(server, "cursed")
+    family.say("A cursed note")
+    tell_of(family, "Mia")
+    start(extractor(family))
+    wait_until(lambda: server.summary in summaries(family))
+    assert pending(family) == 1
+
+
+@local
+def test_a_new_note_does_not_wait_out_the_pause_after_an_old_ones_failure(family, server, start):
+    fail_on(server, "cursed")
+    family.say("A cursed note")
+    start(extractor(family), pause=AN_HOUR)
+    wait_until(lambda: progress(family)["state"] == "failing")
+    family.say(SWEDISH)
+    wait_until(lambda: SWEDISH in notes_sent(server))
+
+
+@local
+def test_the_wait_that_a_server_asks_for_is_kept_in_full(family, server, monkeypatch):
+    server.outage = failure(429, retry_after=str(AN_HOUR))
+    family.say(SWEDISH)
+    worker, waits = extractor(family), []
+    monkeypatch.setattr(worker.stopping, "wait", lambda s: waits.append(s) or worker.stop())
+    worker.thread.run()
+    assert waits == [AN_HOUR]
+
+
+def test_a_refused_note_is_set_aside_until_reindex(family, server):
+    server.extractions["storlek"] = SHOE_SIZE
+    server.script(server.refuses())
+    family.say(SWEDISH)
+    family.say("The spare key is under the pot")
+    finish(extractor(family))
+    family.reopen()
+    worker = extractor(family)
+    finish(worker)
+    assert (pending(family), progress(family)["given_up"], len(server.requests)) == (0, 1, 2)
+    assert "refused" in progress(family)["error"]
+
+    family.call("reindex")
+    finish(worker)
+    assert notes_sent(server)[2:] == [SWEDISH]
+    assert sizes(family) == ["32"]
+    assert progress(family).keys() == {"state", "model"}
+
+
+def test_a_malformed_reply_is_tried_three_times_behind_the_other_notes(family, server):
+    server.outage = server.says("Not JSON")
+    family.say("First")
+    family.say("Second")
+    finish(extractor(family))
+    assert notes_sent(server) == ["First", "Second"] * 3
+    assert progress(family)["given_up"] == 2
+
+
+@remote
+def test_a_missing_key_shows_and_one_handed_over_later_is_used(family, server, monkeypatch):
+    monkeypatch.delenv("ANTHROPIC_API_KEY")
+    family.say(SWEDISH)
+    worker = extractor(family)
+    with pytest.raises(UnavailableError, match="no API key"):
+        worker.step()
+    worker.key = "sk-handed-over"
+    finish(worker)
+    assert server.requests[0].headers["x-api-key"] == "sk-handed-over"
+
+
+@remote
+def test_a_private_memory_never_reaches_a_remote_model(family, server):
+    tell_of(family, "Mia")
+    alias = {"name": "Mia", "aliases": ["Kayakgirl"]}
+    secret = family.say("Mia gets a kayak", entities=[alias], private=True)
+    family.call("correct", id=family.say("The kayak is in the shed"), private=True)
+    family.call("forget", id=family.say("The kayak was dear"))
+    worker = extractor(family)
+    finish(worker)
+    family.call("reindex", full=True)
+    family.catch_up()
+    finish(worker)
+    assert len(server.requests) == 2 * (3 + 1)
+    assert not any(b"kayak" in request.body.lower() for request in server.requests)
+    assert pending(family) == 0
+
+    family.call("correct", id=secret, private=False)
+    finish(worker)
+    assert notes_sent(server)[-1] == "Mia gets a kayak"
+
+
+@local
+def test_a_local_model_reads_a_private_memory_but_sums_up_none(family, server):
+    tell_of(family, "Mia")
+    family.say("Mia gets a kayak", entities=["Mia"], private=True)
+    finish(extractor(family))
+    assert "Mia gets a kayak" in notes_sent(server)
+    [summing_up] = [r.prompt for r in server.requests if "notes" in json.loads(r.prompt)]
+    assert "kayak" not in summing_up
+    assert summaries(family, caller=family.caller(member="member:erik")) == [server.summary]
+
+
+@local
+def test_a_summary_shows_only_to_those_who_may_see_all_its_notes(family, server):
+    tell_of(family, "Mia", category="school")
+    family.say("Mia saw the doctor", entities=["Mia"], category="health")
+    finish(extractor(family))
+    assert summaries(family) == [server.summary]
+    assert server.summary not in summaries(family, caller=family.caller(categories=("school",)))
+
+
+@local
+@pytest.mark.parametrize(
+    ("operation", "arguments"),
+    [("forget", {}), ("correct", {"text": "Mia went riding", "entities": ["Mia"]})],
+)
+def test_a_summary_goes_when_its_memories_change_and_is_written_anew(
+    family, server, operation, arguments
+):
+    tell_of(family, "Mia")
+    last = family.say("Mia went diving", entities=["Mia"])
+    worker = extractor(family)
+    finish(worker)
+    first, server.summary = server.summary, "A second summary."
+    family.call(operation, id=last, **arguments)
+    assert first not in summaries(family)
+    finish(worker)
+    assert "diving" not in server.requests[-1].prompt
+    assert summaries(family) == [server.summary]
+    assert family.rows("SELECT summary FROM summaries") == [(server.summary,)]
+
+
+@local
+def test_a_summary_that_keeps_failing_holds_up_no_other(family, server):
+    tell_of(family, "Leo")
+    tell_of(family, "Mia")
+    fail_on(server, '"about": "Leo"')
+    worker = extractor(family)
+    with pytest.raises(ModelOutageError):
+        finish(worker)
+    worker.step()
+    assert summaries(family).count(server.summary) == 1
+
+
+@local
+def test_a_refused_summary_is_asked_for_again_only_after_reindex(family, server):
+    tell_of(family, "Mia")
+    worker = extractor(family)
+    while pending(family):
+        worker.step()
+    server.script(server.refuses())
+    finish(worker)
+    assert server.summary not in summaries(family)
+    family.call("reindex")
+    finish(worker)
+    assert summaries(family) == [server.summary]
+
+
+@local
+def test_a_rebuild_costs_no_call(family, server):
+    server.extractions["storlek"] = SHOE_SIZE
+    tell_of(family, "Mia")
+    family.say(SWEDISH)
+    finish(extractor(family))
+    server.requests.clear()
+    family.reopen("DROP TABLE words", "DROP TABLE readings", "DROP TABLE vectors")
+    family.call("reindex")
+    family.catch_up()
+    finish(extractor(family))
+    assert (sizes(family), summaries(family), server.requests) == (["32"], [server.summary], [])
+
+
+@local
+def test_one_call_serves_every_copy_of_a_note(family, server):
+    server.extractions["storlek"] = SHOE_SIZE
+    family.bring({"text": SWEDISH, "id": 1}, {"text": SWEDISH, "id": 2})
+    extractor(family).step()
+    assert family.rows("SELECT count(*) FROM words WHERE words MATCH 'shoe'") == [(2,)]
+    assert not family.household.to_extract
+
+
+@local
+def test_words_that_came_from_a_lost_extraction_go_with_it(family, server):
+    server.extractions["storlek"] = SHOE_SIZE
+    family.say(SWEDISH)
+    finish(extractor(family))
+    family.reopen("DROP TABLE extractions")
+    family.catch_up()
+    assert family.rows("SELECT * FROM words WHERE words MATCH 'shoe'") == []
+
+
+@local
+def test_an_extraction_that_lands_first_does_not_pass_for_the_local_reading(family, server):
+    saved = family.say("Mia's birthday is on 12 March")
+    family.reopen("DROP TABLE readings")
+    finish(extractor(family))
+    assert family.call("status")["indexing"] == 1
+    family.reopen()
+    family.catch_up()
+    assert family.call("upcoming_dates")["result"][0]["memory_id"] == saved
+
+
+@local
+@pytest.mark.parametrize("full", [False, True])
+def test_an_interrupted_reindex_carries_on_and_leaves_the_log_alone(family, server, full):
+    server.extractions["storlek"] = SHOE_SIZE
+    texts = ["The spare key is under the pot", SWEDISH]
+    for text in texts:
+        family.say(text)
+    finish(extractor(family))
+    family.catch_up()
+    log = family.rows("SELECT * FROM entries")
+
+    assert family.call("reindex", full=full) == {"pending": 2}
+    household = family.household
+    household.read_again(household.waiting(household.to_read, 1))
+    extractor(family).step()
+    family.reopen()
+    worker = extractor(family)
+    assert (pending(family), sizes(family)) == (1, ["32"])
+
+    family.catch_up()
+    finish(worker)
+    assert (pending(family), sizes(family)) == (0, ["32"])
+    assert notes_sent(server) == texts * (2 if full else 1)
+    assert family.rows("SELECT * FROM entries") == log

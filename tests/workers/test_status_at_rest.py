@@ -1,0 +1,67 @@
+"""With no daemon, `status` counts from the file. It must say what a daemon would."""
+
+import pytest
+
+from homelore.cli.resting import count_at_rest
+from homelore.schema.members import member_id
+from homelore.settings import load_settings
+from tests.support.working import extractor, finish, vectorizer
+
+
+def at_rest(family, member=None, **settings):
+    return count_at_rest(load_settings(db_path=family.path, **settings), member)
+
+
+def awake(family, member=None, categories=None):
+    caller = family.caller(member=member_id(member), categories=categories)
+    status = family.call("status", caller=caller)
+    return status["memories"], status["pending"]
+
+
+@pytest.fixture
+def told(family, embedding_server):
+    size = {"entity": "Mia", "attribute": "shoe size", "value": "31"}
+    family.say("Mia is a 31", facts=[size], category="School::shoes")
+    family.say("A kayak", private=True, caller=family.caller(member=member_id("Zoë")))
+    family.say("A diary", private=True)
+    family.call("forget", id=family.say("Soon forgotten"))
+    return family
+
+
+def test_it_agrees_with_the_daemon_at_every_stage(told, server):
+    def agreed_pending():
+        for member, categories in [("ZOE", None), ("Erik", ("school",)), (None, None)]:
+            assert at_rest(told, member, categories=categories) == awake(told, member, categories)
+        return at_rest(told).pending
+
+    embedding, extracting = vectorizer(told), extractor(told)
+    assert agreed_pending() == 2
+    finish(extracting)
+    assert agreed_pending() == 2
+    finish(embedding)
+    assert agreed_pending() == 0
+
+    told.bring({"text": "Imported"})
+    assert agreed_pending() == 1
+    finish(embedding)
+    assert agreed_pending() == 1
+    finish(extracting)
+    told.call("reindex")
+    assert agreed_pending() == 3
+    told.catch_up()
+    finish(extracting)
+    assert agreed_pending() == 0
+
+
+def test_another_model_has_everything_to_do(told):
+    finish(vectorizer(told))
+    assert at_rest(told) == (2, 0)
+    assert at_rest(told, embedder_model="another") == (2, 2)
+    assert at_rest(told, embedder_backend="none") == (2, 0)
+
+
+def test_a_missing_table_leaves_everything_to_do(told):
+    finish(vectorizer(told))
+    with told.household.database.transaction() as transaction:
+        transaction.execute("DROP TABLE readings")
+    assert at_rest(told) == (2, 2)
