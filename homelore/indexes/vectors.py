@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from homelore.indexes.columns import Slots, with_room
 from homelore.indexes.memory import Memory, digest
@@ -112,11 +113,16 @@ class Vectors:
         rows = [self._phrases.get(text, unknown) for text in texts]
         return np.array(rows, np.float32).reshape(len(texts), len(unknown))
 
+    def known(self, slots: Slots) -> NDArray[np.bool_]:
+        """Which of these memories have a vector."""
+        known = slots < len(self._present)
+        known[known] = self._present[slots[known]]
+        return known
+
     def cosines(self, query: Floats, slots: Slots) -> Floats:
         """A memory that still waits for its vector counts as an average one."""
         found = np.zeros(len(slots), np.float32)
-        known = slots < len(self._present)
-        known[known] = self._present[slots[known]]
+        known = self.known(slots)
         if known.any():
             rows = slots[known]
             # Rounded, since the last bits of a product depend on where its row stands.

@@ -130,7 +130,7 @@ def _sense(reference: Reference, directory: Directory) -> object:
     """All that linking takes from the directory about one reference."""
     options = directory.options(reference)
     owner = directory.names.owner.get(reference.base)
-    return owner and owner.key, [
+    fits = [
         (
             entity,
             span if len(options) > 1 else span.until,
@@ -139,3 +139,4 @@ def _sense(reference: Reference, directory: Directory) -> object:
         )
         for entity, span in options.items()
     ]
+    return owner and owner.key, fits, directory.namesakes(reference)

@@ -22,6 +22,7 @@ SHORTLIST = 60
 _MOST_TERMS = 48
 _WIDEST_HOP = 12  # Somebody with more neighbours than this says little about any one of them.
 _BM25_K1, _BM25_B = 1.2, 0.6
+_COSINE_OF_SAME_WORDS = np.float32(0.7)
 
 Mask = NDArray[np.bool_]
 Signals = dict[str, Floats]
@@ -73,13 +74,16 @@ class Evidence:
         return np.zeros(len(self._table), np.float32)
 
     def _meaning(self) -> Signals:
+        """Where a vector is missing, shared words stand in: the weights lean on these two."""
         whole, gist = self._question.whole, self._question.gist
+        stand_in = self._coverage(self._question.terms) * _COSINE_OF_SAME_WORDS
         if whole is None or gist is None:
-            return {"meaning": self._zeros(), "topic": self._zeros()}
+            return {"meaning": stand_in, "topic": stand_in}
+        stand_in[self._view.vectors.known(self._table.slots)] = 0
         meaning = self._view.vectors.cosines(whole.vector, self._table.slots)
         same = gist is whole
         topic = meaning if same else self._view.vectors.cosines(gist.vector, self._table.slots)
-        return {"meaning": meaning, "topic": topic}
+        return {"meaning": meaning + stand_in, "topic": topic + stand_in}
 
     def _positions_with(self, term: str) -> Slots:
         if term not in self._having:

@@ -8,6 +8,7 @@ from homelore.workers.worker import Worker
 
 _READ_AT_ONCE = 50
 _EMBEDDED_AT_ONCE = 32
+_PATIENCE_WITH_A_SERVER = 0.2  # Seconds. A warm one is done by then, and a save waits no longer.
 
 
 class Rereader(Worker):
@@ -28,6 +29,8 @@ class Vectorizer(Worker):
         super().__init__(household, household.to_embed)
         self._settings = settings
         self._tidied = False
+        if settings.embedder_backend == "openai":
+            household.errands.patience_seconds = _PATIENCE_WITH_A_SERVER
         household.model_settled.clear()
         self.report(state="loading")
 

@@ -82,7 +82,6 @@ def test_a_note_that_keeps_failing_holds_up_no_other(family, embedding_server, s
 def test_a_save_does_not_wait_for_a_stalled_server(family, embedding_server):
     worker = vectorizer(family)
     finish(worker)
-    family.household.errands.patience_seconds = 0.01
     embedding_server.stall()
     for text in NOTES:
         family.say(text)

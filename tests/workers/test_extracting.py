@@ -40,7 +40,8 @@ def fail_on(server, words):
 
 def tell_of(family, name, **arguments):
     texts = [f"{name} went {doing}" for doing in ("sailing", "rowing", "skating")]
-    return [family.say(text, entities=[name], **arguments) for text in texts]
+    person = {"name": name, "type": "person"}
+    return [family.say(text, entities=[person], **arguments) for text in texts]
 
 
 def summaries(family, **arguments):
@@ -151,7 +152,7 @@ def test_a_missing_key_shows_and_one_handed_over_later_is_used(family, server, m
         worker.step()
     worker.key = "sk-handed-over"
     finish(worker)
-    assert server.requests[0].headers["x-api-key"] == "sk-handed-over"
+    assert server.requests[0].headers["authorization"] == "Bearer sk-handed-over"
 
 
 @remote
