@@ -8,7 +8,6 @@ from homelore.indexes.answers import Answers
 from homelore.indexes.memory import Memory
 from homelore.log.entries import Entry
 from homelore.schema.notes import Note
-from homelore.schema.periods import Period
 from homelore.schema.readings import Reading
 from homelore.understanding.reader import read
 
@@ -19,8 +18,8 @@ def read_note(note: Note) -> Reading:
     """A note that trips the reader is left unread, and is still found by its words."""
     try:
         reading = read(note.text, note.created_at.date())
-        if reading.event_date:
-            Period.from_iso(reading.event_date)  # No memory could be made with a false one.
+        # A dry run, since a reading that makes no memory would fail again at every start.
+        Memory("", 0, 0, "", note.created_at, note, reading).references()
     except Exception:
         logger.exception("The local reader failed on a note. Please report it")
         return Reading()

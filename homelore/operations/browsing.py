@@ -24,7 +24,8 @@ def list_memories(caller: Caller, request: ListMemories) -> Listed:
     with caller.looking() as view:
         slots = passing(view, filters)
         if request.author:
-            authors = view.directory.meant(Reference(name_key(request.author))).entities
+            author = Reference(name_key(caller.name_for(request.author)))
+            authors = view.directory.meant(author).entities
             slots = [slot for slot in slots if view.links[slot].author in authors]
         return Listed(*page(caller, view, slots, request.cursor, request.limit, room))
 

@@ -12,6 +12,7 @@ from homelore.indexes.memory import Memory
 from homelore.indexes.timeline import AsOf
 from homelore.indexes.view import Scope, View
 from homelore.log.entries import Stamp
+from homelore.schema.limits import NAME_CHARACTERS
 from homelore.schema.members import OWNER
 
 
@@ -69,6 +70,20 @@ class Caller:
         if memory.forgotten and not or_forgotten:
             raise NotFoundError(f"Memory {memory.id} was forgotten. Use remember to save it again.")
         return memory
+
+    def name_for(self, name_or_id: str) -> str:
+        """An entity's id becomes the name that replies show for it. Anything else stays."""
+        anchored = self.anchored(name_or_id)
+        if anchored is None:
+            return name_or_id
+        memory, written = anchored
+        with self.looking() as view:
+            entities = view.directory.meant(memory.references()[written], memory.said).entities
+            name = view.directory.name(entities[0]) if len(entities) == 1 else written
+        return name[:NAME_CHARACTERS]  # "Mia's son" is longer than any name that was checked.
+
+    def asking(self, asker: str | None) -> str:
+        return self.name_for(asker) if asker else self.name
 
     def anchored(self, public_id: str) -> tuple[Memory, str] | None:
         """The note and name that an entity's id points at, even if since changed or forgotten."""

@@ -1,5 +1,6 @@
 """From what a caller sent to a note that is fit for the log."""
 
+from collections.abc import Callable
 from typing import TypeVar
 
 import regex
@@ -24,6 +25,7 @@ class Drafter:
         self._caller = caller
         self._said_on = note.created_at.date()
         self.warnings: list[str] = []
+        note = _with_names(note, caller.name_for)
         event = note.event_date and parse_period(note.event_date, self._said_on, "event_date")
         self.note = replace(
             note,
@@ -77,3 +79,18 @@ class Drafter:
             f"This connection can save only in these categories: {', '.join(silo) or 'none'}. "
             "Use one of them."
         )
+
+
+def _with_names(note: Note, name_for: Callable[[str], str]) -> Note:
+    """The log holds names, not ids, so that a note still reads when another is forgotten."""
+    return replace(
+        note,
+        author=name_for(note.author),
+        entities=tuple(replace(entity, name=name_for(entity.name)) for entity in note.entities),
+        relations=tuple(
+            replace(link, subject=name_for(link.subject), object=name_for(link.object))
+            for link in note.relations
+        ),
+        facts=tuple(replace(fact, entity=name_for(fact.entity)) for fact in note.facts),
+        dates=tuple(replace(date, entity=name_for(date.entity)) for date in note.dates),
+    )

@@ -32,7 +32,7 @@ def profile(caller: Caller, request: Profile) -> ProfileShown:
     relations, dates and the newest memories. Use it for "tell me about Mia", a gift or a form. If
     found is false, ask which of the candidates is meant. Pass cursor for older memories."""
     with caller.looking() as view:
-        meant = _look_up(caller, view, request.name, request.asker or caller.name)
+        meant = _look_up(caller, view, request.name, caller.asking(request.asker))
         known = [
             entity
             for entity in meant.entities

@@ -3,7 +3,7 @@
 from homelore.errors import UnavailableError
 from homelore.household import Household
 from homelore.indexes.timeline import AsOf
-from homelore.indexes.view import View
+from homelore.indexes.view import Scope, View
 from homelore.operations.caller import Caller
 from homelore.operations.narrowing import filters_of, passing
 from homelore.operations.paging import newest
@@ -51,9 +51,14 @@ def recall(caller: Caller, request: Recall) -> Recalled:
 
 def ask(caller: Caller, query: str, asker: str | None) -> Question:
     """Make a question ready for ranking. The model runs outside the lock."""
-    embedder = caller.household.embedder()
+    household, asker, today = caller.household, caller.asking(asker), caller.today()
+    embedder = household.embedder()
     with caller.looking() as view:
-        question = analyse(query, asker or caller.name, caller.today(), view)
+        question = analyse(query, asker, today, view)
+        if embedder and embedder.remote and view.scope.member:
+            # Which words are cut out as names must not tell the server of a private memory.
+            shared = household.catalog.view(Scope(None, caller.categories))
+            question.topic = analyse(query, asker, today, shared).topic
     if embedder:
         try:
             question.embed(embedder)

@@ -9,6 +9,7 @@ import anyio.to_thread
 from homelore.errors import HomeloreError
 from homelore.operations import perform
 from homelore.operations.caller import Caller
+from homelore.operations.table import OPERATIONS
 
 logger = logging.getLogger(__name__)
 
@@ -21,7 +22,8 @@ async def call(caller: Caller, name: str, arguments: Mapping[str, Any]) -> dict[
         raise
     except Exception as error:
         logger.exception("%s failed", name)
+        doubt = ", and may or may not have taken effect" if OPERATIONS[name].writes else ""
         raise HomeloreError(
-            f"{name} failed on a fault in Homelore ({type(error).__name__}). Please report it, "
-            "with the end of the .log file beside the database, which holds no memory text."
+            f"{name} failed on a fault in Homelore ({type(error).__name__}){doubt}. Please report "
+            "it, with the end of the .log file beside the database, which holds no memory text."
         ) from None

@@ -92,7 +92,7 @@ def test_a_private_memory_shows_only_to_its_member():
     assert "kayak" not in homelore("recall", "present", "--as", "Ana").stdout
 
 
-def test_text_is_unchanged_on_an_odd_machine(home):
+def test_odd_machine_text_is_unchanged(home):
     odd_home = home / ("a long folder name " * 6).strip()
     odd_home.mkdir()
     odd = {"HOME": str(odd_home), "LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}

@@ -117,7 +117,7 @@ def test_categories_confine_a_connection(attach):
 
 @pytest.mark.parametrize("variable", ["HOMELORE_TIMEZONE", "TZ"])
 @pytest.mark.parametrize("zone", ["Pacific/Kiritimati", "Pacific/Pago_Pago"])
-def test_a_note_is_dated_in_its_own_connections_zone(attach, variable, zone):
+def test_time_zone_a_note_is_dated_in_its_own_connections(attach, variable, zone):
     # These zones are 25 hours apart, so no one zone could give both answers.
     assistant = attach(env={variable: zone})
     before = datetime.now(ZoneInfo(zone)).date().isoformat()
@@ -125,7 +125,7 @@ def test_a_note_is_dated_in_its_own_connections_zone(attach, variable, zone):
     assert saved["date"] in (before, datetime.now(ZoneInfo(zone)).date().isoformat())
 
 
-def test_parallel_saves_from_two_clients_are_all_stored(attach):
+def test_parallel_calls_from_two_clients_are_all_stored(attach):
     first, second = attach(), attach()
     sent = [
         (assistant, assistant.start("remember", text=f"Parcel {number} came", tags=["parcels"]))

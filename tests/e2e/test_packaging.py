@@ -33,7 +33,7 @@ def locked():
         yield Requirement(stanza.partition(" \\\n")[0]), stanza
 
 
-def test_every_dependency_has_a_lower_and_an_upper_bound():
+def test_dependency_drift_each_has_a_lower_and_an_upper_bound():
     loose = [str(r) for r in DECLARED if not {">=", "<"} <= {s.operator for s in r.specifier}]
     assert loose == []
 
@@ -98,7 +98,9 @@ def assert_installs_and_answers(run, home, source, *what):
     assert "--db-path" in run(home / ".local/bin/homelored", "--help")
 
 
-def test_the_demo_runs_from_a_wheel_with_the_newest_versions_allowed(run, home, source, tmp_path):
+def test_dependency_drift_the_demo_runs_from_a_wheel_with_the_newest_allowed(
+    run, home, source, tmp_path
+):
     run(sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path, cwd=source)
     [wheel] = tmp_path.glob("*.whl")
     assert_installs_and_answers(run, home, source, wheel)

@@ -16,7 +16,7 @@ from tests.support.assistants import HOMELORED, Assistant
 from tests.support.daemons import PATIENCE_SECONDS
 
 
-def test_clients_that_race_share_one_daemon_and_print_only_json_rpc(settings):
+def test_first_start_race_leaves_one_daemon_and_no_noise_on_stdout(settings):
     with ExitStack() as stack:
         assistants = [stack.enter_context(Assistant()) for _ in range(4)]
         for number, assistant in enumerate(assistants):
@@ -32,7 +32,7 @@ def test_clients_that_race_share_one_daemon_and_print_only_json_rpc(settings):
     assert settings.db_path.with_suffix(".db.log").read_text().count(" serves ") == 1
 
 
-def test_a_stalled_download_holds_up_nothing(attach, settings, monkeypatch):
+def test_slow_first_start_a_stalled_download_holds_up_nothing(attach, settings, monkeypatch):
     with socket.create_server(("127.0.0.1", 0)) as server:
         server.settimeout(PATIENCE_SECONDS)
         monkeypatch.setenv("HOMELORE_EMBEDDER_BACKEND", "builtin")
@@ -52,7 +52,7 @@ def test_a_stalled_download_holds_up_nothing(attach, settings, monkeypatch):
     assert settings.db_path.with_suffix(".db.log").read_text().endswith("Stopped\n")
 
 
-def test_a_long_home_with_spaces_and_an_ascii_locale(attach, tmp_path, monkeypatch):
+def test_odd_machine_a_long_home_with_spaces_and_an_ascii_locale(attach, tmp_path, monkeypatch):
     home = tmp_path / "Zoë's 100% home" / ("long " * 30).strip()
     home.mkdir(parents=True)
     monkeypatch.setenv("HOME", str(home))

@@ -95,7 +95,7 @@ def test_a_foreground_daemon_never_idles_out_but_leaves_if_unreachable(foregroun
 
 
 @pytest.mark.parametrize("stdin", ["subprocess.PIPE", "None"], ids=["closed", "held open"])
-def test_a_shim_exits_when_its_client_is_killed(shared, stdin):
+def test_orphans_a_shim_exits_when_its_client_is_killed(shared, stdin):
     script = f"""
 import subprocess, sys, time
 shim = subprocess.Popen(sys.argv[1:], stdin={stdin})

@@ -6,6 +6,8 @@ from homelore.schema import limits
 from tests.support.fake_embedder import FakeEmbedder
 from tests.support.family import Family
 
+LONG_WORD = "la" * 30  # Notes of few long words are quick to read.
+
 
 @pytest.fixture(params=["with a model", "by words alone"])
 def either(request, tmp_path):
@@ -138,19 +140,20 @@ def test_late_filter_one_match_among_300_nearer_ones_comes_back(either):
         assert ids(either.recall("swimming lesson", **narrowing)) == [wanted], narrowing
 
 
-def test_huge_replies_a_profile_with_2000_memories_is_paged(family):
+@pytest.mark.parametrize("either", ["by words alone"], indirect=True)
+def test_huge_replies_a_profile_with_2000_memories_is_paged(either):
     lines = [{"text": f"Mia read book {n}", "entities": ["Mia"]} for n in range(2_000)]
-    bring_all(family, lines)
-    assert length(family.profile("Mia")) < limits.REPLY_CHARACTERS
+    bring_all(either, lines)
+    assert length(either.profile("Mia")) < limits.REPLY_CHARACTERS
     seen, reply = [], {"cursor": None}
     while "cursor" in reply:
-        reply = family.profile("Mia", limit=200, cursor=reply["cursor"])
+        reply = either.profile("Mia", limit=200, cursor=reply["cursor"])
         seen += [memory["text"] for memory in reply["memories"]]
     assert seen == [line["text"] for line in reversed(lines)]
 
 
 def test_huge_replies_long_notes_are_held_back_and_the_reply_says_so(family):
-    story = "Mia went sailing. " + "la " * 2_000
+    story = "Mia went sailing. " + f"{LONG_WORD} " * 100
     bring_all(family, [{"text": f"{story}{n}", "priority": 5} for n in range(25)])
     replies = {
         "recall": family.call("recall", query="sailing"),
@@ -205,7 +208,7 @@ def test_reflect_groups_by_who_belongs_together_and_keeps_to_its_dates(family):
 
 
 def test_reflect_passes_over_a_note_too_long_for_it_and_shows_the_rest(family):
-    family.say("Mia went sailing. " + "la " * 6_500, entities=["Mia"])
+    family.say("Mia went sailing. " + f"{LONG_WORD} " * 325, entities=["Mia"])
     short = family.say("Mia went rowing", entities=["Mia"])
     [theme] = family.call("reflect")["result"]
     assert ids(theme["memories"]) == [short]

@@ -1,5 +1,6 @@
 import json
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
+from zoneinfo import ZoneInfo
 
 import pytest
 
@@ -197,3 +198,35 @@ def test_forgetting_a_value_brings_back_the_one_before(family):
 def test_a_read_only_caller_changes_nothing(family, operation):
     with pytest.raises(ForbiddenError, match="read-only"):
         family.call(operation, caller=family.caller(read_only=True))
+
+
+def test_an_entitys_id_works_wherever_a_name_does(family):
+    people = [{"name": name, "type": "person"} for name in ("Victor Hale", "Victor Osei")]
+    family.say("Victor Hale and Victor Osei both came", entities=people)
+    [ambiguity] = family.call("remember", text="Victor rang")["understood"]["ambiguous"]
+    osei = next(who["id"] for who in ambiguity["candidates"] if who["name"] == "Victor Osei")
+
+    saved = family.say(
+        "All about me",
+        author=osei,
+        entities=[osei],
+        relations=[{"subject": osei, "label": "parent_of", "object": "Tove"}],
+        facts=[{"entity": osei, "attribute": "shoe size", "value": "44"}],
+        dates=[{"entity": osei, "occasion": "birthday", "month": 3, "day": 20}],
+    )
+    profile = family.profile("Victor Osei")
+    for told in ("relations", "facts", "dates"):
+        assert [piece["memory_id"] for piece in profile[told]] == [saved]
+    assert [m["author"] for m in family.call("list", author=osei)["result"]] == ["Victor Osei"]
+    assert family.profile("my child", asker=osei)["name"] == "Tove"
+    assert family.recall("my shoe size", asker=osei) == family.recall(
+        "my shoe size", asker="Victor Osei"
+    )
+
+
+def test_time_zone_a_save_at_19_in_los_angeles_is_dated_that_day(family):
+    family.now = datetime.fromisoformat("2026-03-04T19:00-08:00").astimezone(UTC)
+    there = family.caller(zone=ZoneInfo("America/Los_Angeles"))
+    saved = family.call("remember", text="Leo lost a tooth", caller=there)
+    family.reopen()
+    assert saved["date"] == family.recall("tooth")[0]["date"] == "2026-03-04"

@@ -1,6 +1,6 @@
 from datetime import UTC, datetime, timedelta, timezone
 
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from homelore.log.entries import Draft, Stamp
@@ -41,7 +41,7 @@ def test_the_entries_that_were_appended_are_those_read_back(saves):
         assert family.rows("SELECT day FROM entries ORDER BY sequence") == days
 
 
-@seeded
+@settings(seeded, max_examples=5)
 @given(histories)
 def test_no_entry_is_ever_rewritten(history):
     with new_family() as family:

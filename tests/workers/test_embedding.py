@@ -112,6 +112,21 @@ def test_a_private_memory_never_reaches_a_remote_embedder_and_is_found_by_words(
     assert family.recall("shed")[0]["id"] == secret
 
 
+def test_a_name_known_only_in_private_does_not_shape_what_a_remote_embedder_is_asked(family):
+    family.embedder = FakeEmbedder(remote=True)
+    family.reopen()
+    tell(family)
+
+    def sent():
+        family.embedder.seen.clear()
+        family.recall("Where does Tove swim?")
+        return list(family.embedder.seen)
+
+    before = sent()
+    family.say("Tove is a secret", entities=[{"name": "Tove", "type": "person"}], private=True)
+    assert sent() == before
+
+
 def test_a_note_made_private_while_it_waits_its_turn_is_not_sent(family, monkeypatch):
     family.embedder = None
     family.reopen()

@@ -60,8 +60,8 @@ def test_silent_backlog_all_is_findable_status_says_why_and_it_is_retried(family
     assert "503" in progress(family)["error"]
 
     server.outage = None
-    wait_until(lambda: not pending(family) and progress(family)["state"] == "ready")
-    assert "error" not in progress(family)
+    wait_until(lambda: progress(family).keys() == {"state", "model"})
+    assert progress(family)["state"] == "ready"
     assert sizes(family) == ["32"]
 
 
