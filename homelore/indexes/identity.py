@@ -6,12 +6,19 @@ from datetime import date
 from itertools import permutations
 
 from homelore.indexes.memory import Memory, Moment
-from homelore.schema.kin import DEAD, GRANDPARENT_NAMES, INVERSE, KIN_WORDS, kin_of_label
-from homelore.schema.notes import Fact, Relation, SpecialDate
+from homelore.schema.kin import (
+    DEAD,
+    GRANDPARENT_NAMES,
+    INVERSE,
+    KIN_WORDS,
+    kin_of_label,
+    trade_of_label,
+)
+from homelore.schema.notes import Entity, Fact, Relation, SpecialDate
 from homelore.schema.periods import exists
 from homelore.schema.readings import SUBJECT
 from homelore.schema.vocabulary import BIRTHDAY, DEATH
-from homelore.understanding.lexicon import is_short_for
+from homelore.understanding.lexicon import is_short_for, topics_of
 from homelore.understanding.references import (
     FAMILY,
     Reference,
@@ -19,12 +26,13 @@ from homelore.understanding.references import (
     name_parts,
     owner_in,
     parse_reference,
+    relative_and_name,
 )
 from homelore.understanding.terms import PERSON, PET, entity_type, occasion_key, species_in
 from homelore.understanding.words import split
 
 _VOTES_COUNTED = 5
-_NAMES_COMPARED = 20  # Of one note.
+_NAMES_COMPARED = _TOPICS_KEPT = 20  # Of one note.
 
 
 @dataclass(frozen=True, slots=True)
@@ -91,7 +99,15 @@ class Used:
     author: str
 
 
-Claim = Named | Alias | Tie | Marked | Born | Nickname | Apart | Used
+@dataclass(frozen=True, slots=True)
+class Described:
+    """What a note that gave somebody's full name spoke of."""
+
+    key: str
+    topics: tuple[str, ...]
+
+
+Claim = Named | Alias | Tie | Marked | Born | Nickname | Apart | Used | Described
 
 
 class Claims:
@@ -155,6 +171,9 @@ def _claims(memory: Memory, who: dict[str, Reference]) -> Iterator[Claim]:
         base, steps = reference
         if (len(steps) == 1 and steps[0].called) or (not steps and " " in base):
             yield Used(reference, name_key(author))
+    full = (base for base, steps in who.values() if not steps and len(name_parts(base).words) > 1)
+    for key in set(full) - {name_key(author)}:
+        yield Described(key, tuple(sorted(topics_of(memory.note.text))[:_TOPICS_KEPT]))
 
 
 def _named(
@@ -176,7 +195,16 @@ def _of_entities(memory: Memory, who: dict[str, Reference]) -> Iterator[Claim]:
         if species := species_in(entity.type or ""):
             yield Marked(reference, species)
         for alias in entity.aliases:
-            yield from _same(reference, entity.name, parse_reference(alias, author), alias)
+            if entity in memory.note.entities or not _told_apart(
+                entity.name, alias, memory.note.entities
+            ):
+                yield from _same(reference, entity.name, parse_reference(alias, author), alias)
+        if both := relative_and_name(entity.name):
+            relative, name = both
+            yield from _same(
+                Reference(name_key(name)), name, parse_reference(relative, author), relative
+            )
+            yield Alias(name_key(name), reference.base, entity.name)
     # Only the text tells "my sister, known as Bean" from "my sister Bea".
     for entity in memory.local.entities:
         for alias in entity.aliases if who[entity.name].steps else ():
@@ -184,15 +212,30 @@ def _of_entities(memory: Memory, who: dict[str, Reference]) -> Iterator[Claim]:
                 yield Nickname(name_key(alias), who[entity.name])
 
 
+def _told_apart(name: str, alias: str, told: tuple[Entity, ...]) -> bool:
+    """Whether the assistant, who is trusted first, gave these names to different entities."""
+    one, other = (
+        {entity.name for entity in told if key in map(name_key, (entity.name, *entity.aliases))}
+        for key in (name_key(name), name_key(alias))
+    )
+    relative = any(parse_reference(written, "me").steps for written in (name, alias))
+    return bool(one and other) and not one & other and not relative
+
+
 def _of_relation(relation: Relation, who: dict[str, Reference]) -> Iterator[Claim]:
     subject, target = who[relation.subject], who[relation.object]
     kin, turned = kin_of_label(relation.label) or (None, False)
+    label = kin.role if kin else relation.label
+    if not kin and (trade := trade_of_label(label)):
+        label, turned = trade
     if turned:
         subject, target = target, subject
     people = kin and kin.role not in ("pet", "owner")
     for name in (relation.subject, relation.object):
         yield from _named(name, who[name], PERSON if people else None)
-    yield Tie(subject, kin.role if kin else relation.label, target, bool(relation.ended))
+    yield Tie(subject, label, target, bool(relation.ended))
+    if relation.label.lower().startswith("widow"):
+        yield Marked(target, DEAD)
     if kin and kin.trait:
         yield Marked(subject, kin.trait)
 
@@ -201,9 +244,11 @@ def _of_fact(fact: Fact, owner: Reference, beings: set[str]) -> Iterator[Claim]:
     yield from _named(fact.entity, owner)
     attribute, value = " ".join(split(fact.attribute)), name_key(fact.value)
     kin, _ = kin_of_label(attribute) or (None, False)
+    trade = trade_of_label(attribute)
     if value in beings or (kin and fact.value.istitle() and "," not in fact.value):
         yield Named(value, fact.value.strip(), None if kin and kin.role == "pet" else PERSON)
-        yield Tie(Reference(value), kin.role if kin else attribute, owner, bool(fact.ended))
+        role = kin.role if kin else trade[0] if trade else attribute
+        yield Tie(Reference(value), role, owner, bool(fact.ended))
         if kin and kin.trait:
             yield Marked(Reference(value), kin.trait)
     if attribute in ("species", "breed", "animal") and (species := species_in(fact.value)):

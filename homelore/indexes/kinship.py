@@ -10,6 +10,8 @@ from homelore.schema.kin import INVERSE
 NEVER: Moment = (float("inf"), 0)
 ALWAYS: Moment = (float("-inf"), 0)
 
+LATE_SPOUSE = "late_spouse"  # The marriage is over, but he is still her children's father.
+
 # Other ways to reach a relative. A path may use any role that is listed above its own.
 _PATHS = {
     "spouse": ["partner"],
@@ -17,7 +19,7 @@ _PATHS = {
     "friend": ["best_friend"],
     "sibling": ["twin", "parent child", "sibling sibling"],
     "child": ["spouse child", "child sibling"],
-    "parent": ["sibling parent", "parent spouse"],
+    "parent": ["sibling parent", "parent spouse", f"parent {LATE_SPOUSE}"],
     "grandparent": ["parent parent"],
     "grandchild": ["child child"],
     "parent_in_law": ["spouse parent"],
@@ -28,6 +30,12 @@ _PATHS = {
     "cousin": ["aunt_or_uncle child"],
 }
 _RANK = {role: rank for rank, role in enumerate(_PATHS)}
+
+
+def role_along(roles: tuple[str, ...]) -> str | None:
+    """The one word for a path: a spouse's parent is a parent_in_law."""
+    path = " ".join("spouse" if role == "partner" else role for role in roles)
+    return next((role for role, paths in _PATHS.items() if path in paths), None)
 
 
 class Span(NamedTuple):
@@ -66,6 +74,10 @@ class Kinship:
     def told(self, whose: str, role: str) -> Relatives:
         return self._told.get((whose, role), {})
 
+    def roles(self, whose: str) -> list[str]:
+        """Every role that somebody was said to have towards them."""
+        return [role for (other, role), people in self._told.items() if other == whose and people]
+
     def relatives(self, whose: str, role: str) -> Relatives:
         if (whose, role) not in self._found:
             self._found[whose, role] = self._infer(whose, role)
@@ -76,7 +88,7 @@ class Kinship:
         if role in ("spouse", "partner") and found:
             return found
         for path in _PATHS.get(role, ()):
-            if path == "parent spouse" and len(found) > 1:
+            if role == "parent" and path.endswith("spouse") and len(found) > 1:
                 break  # A third would be a step-parent.
             for relative, span in self._walk(whose, path.split(), below=role).items():
                 known = found.get(relative, span)

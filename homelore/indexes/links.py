@@ -8,6 +8,7 @@ from homelore.indexes.memory import Memory
 from homelore.indexes.namesakes import Context, likeliest
 from homelore.schema.kin import kin_of_label
 from homelore.schema.readings import SUBJECT
+from homelore.understanding.lexicon import is_ordinary
 from homelore.understanding.references import FAMILY, Reference, name_key
 
 _COUPLES = ("spouse", "partner", "ex")
@@ -54,7 +55,13 @@ def link(memory: Memory, references: dict[str, Reference], directory: Directory)
     owners = entities(meaning.owners)
     subjects = tuple(dict.fromkeys(filter(directory.is_being, owners))) or guessed
     alone = not beings and not memory.note.entities and guessed
-    about = [*in_text, *told, *owners, *([author] if personal or alone else [])]
+    about = [
+        *in_text,
+        *told,
+        *owners,
+        *entities(memory.possessors),
+        *([author] if personal or alone else []),
+    ]
     return Links(who, tuple(dict.fromkeys(about)), subjects, author)
 
 
@@ -67,7 +74,7 @@ def _resolve(
     for name, reference in references.items():
         meant = directory.meant(reference, memory.said)
         found = meant.entities + meant.candidates
-        known = name in sure or all(_is_known(entity, directory) for entity in found)
+        known = name in sure or all(_is_known(name, entity, directory) for entity in found)
         if found and known and name != SUBJECT:
             who[name] = meant
     return who
@@ -106,8 +113,10 @@ def _is_only_a_relative(author: str, memory: Memory, who: dict[str, Meant]) -> b
     return bool(roles) and all(kin and kin[0].role not in _COUPLES for kin in roles)
 
 
-def _is_known(entity: str, directory: Directory) -> bool:
+def _is_known(word: str, entity: str, directory: Directory) -> bool:
     """Whether a word without a capital may be taken for this entity's name."""
     return directory.is_named(entity) and (
-        directory.is_being(entity) or not directory[entity].name.islower()
+        directory.is_being(entity)
+        or not directory[entity].name.islower()
+        or not is_ordinary(name_key(word))
     )

@@ -48,6 +48,11 @@ class Memory:
         return self.note.created_at.date()
 
     @property
+    def is_structured(self) -> bool:
+        """Whether an assistant or a language model has said what it means."""
+        return bool(self.note.entities or self.note.facts or self.extracted)
+
+    @property
     def order(self) -> tuple[date, Moment]:
         """Sorts by when things happened, not by when they were typed."""
         return self.period.first, self.said
@@ -66,6 +71,12 @@ class Memory:
     def priority(self) -> int:
         return self.note.priority or DEFAULT_PRIORITY
 
+    @property
+    def possessors(self) -> list[str]:
+        """The "my sister" of "my sister's baby": the note concerns her too."""
+        parts = (mention.name.rpartition("'s ") for mention in self.meaning.mentions)
+        return [possessor for possessor, _, _ in parts if possessor]
+
     def anchor(self, name: str) -> str:
         """A public id: this entry, and a name as written in it. It outlasts merges and rebuilds."""
         return f"{self.id}-{digest(name).hex()[:4]}"
@@ -76,6 +87,7 @@ class Memory:
         names = [
             *(mention.name for mention in meaning.mentions),
             *meaning.stated_names,
+            *self.possessors,
             *(trait.name for trait in meaning.traits),
             author,
         ]

@@ -1,9 +1,10 @@
-"""Telling namesakes apart by what else a note holds: a trade, their company, and who wrote it."""
+"""Telling namesakes apart by what else a note holds: a trade, their company, who wrote it."""
 
 from typing import NamedTuple
 
 from homelore.indexes.memory import Moment
 from homelore.schema.kin import TRADES
+from homelore.understanding.lexicon import topics_of
 from homelore.understanding.words import split, stem
 
 _TRADE, _COMPANY, _ACQUAINTANCE, _KINSHIP = 4, 2, 1, 1
@@ -17,6 +18,7 @@ class Namesake(NamedTuple):
     roles: frozenset[str]  # What they are to others, as it was written: "tutors", "dentist_of".
     company: frozenset[str]  # The people they have a relation with.
     known_to: frozenset[str]  # The authors who have written their full name.
+    topics: frozenset[str]  # What the notes with their full name spoke of.
 
 
 class Context(NamedTuple):
@@ -29,8 +31,11 @@ def likeliest(namesakes: list[Namesake], context: Context) -> list[str]:
     """The one who is meant, or else all who may be. A bare name is the family's own by default."""
     trades = TRADES.intersection(split(context.text))
     score = {who.entity: _score(who, context, trades) for who in namesakes}
-    best, second = sorted(score, key=score.__getitem__, reverse=True)[:2]
     close = [who.entity for who in namesakes if who.close]
+    if len(close) != 1:  # A topic is too slight to set against the family's own.
+        topics = topics_of(context.text)
+        score = {who.entity: 2 * score[who.entity] + bool(who.topics & topics) for who in namesakes}
+    best, second = sorted(score, key=score.__getitem__, reverse=True)[:2]
     if len(close) != 1:
         return [best] if score[best] > score[second] else close or list(score)
     lead = score[best] - score[close[0]]

@@ -7,11 +7,11 @@ stands for a space.
 # Each speaker's own: one person's "Amma" is not another's.
 MOTHERS = """
     mum mom mummy mommy mam mammy mama mamma momma ma maw maman mami mamae mutti mamusia amma ammi
-    ammu aai maa eomma umma nanay inay imma ima yemma okaasan má mẹ
+    ammu aai maa eomma umma nanay inay imma ima yemma okaasan má mẹ amá mamá mumma mummie
 """
 FATHERS = """
     dad daddy papa pa da pop pops poppa papi pappa papai vati babbo tata tato tatus baba abba abbu
-    abu appa achan tatay itay otousan ba bố
+    abu appa achan tatay itay otousan ba bố apá papá daidí
 """
 # A father in some families, and a grandparent in others.
 EITHER_GENERATION = "papa pa pop pops poppa papi pappa tata baba"
@@ -23,24 +23,48 @@ GRANDMOTHERS = """
     busia babushka baka bubbe bubbie savta teta sitti jadda nene anneanne babaanne dadi nani biji
     aaji ajji paati ammamma ammachi thakuma lola popo po-po nainai nai-nai waipo ah-ma amah
     halmeoni halmoni obaachan baachan bà ba-ngoai ba-noi gogo bibi ouma kuia tutu kokum
+    wela welita buela guela abue morai nagymama nagyi grandmum grandmomma grammie mimaw
+    daadi naani ammumma aachi dida didima
 """
 GRANDFATHERS = """
     grampa grampy grandpop granddaddy papaw pawpaw pop-pop poppop taid tadcu daideo nonno abuelo
     abuelito opa pepere grand-pere farfar morfar bestefar pappou papou dziadek dziadzia dedushka
     deda zayde zaide saba jiddo sido dede dada ajoba thatha appachan dadu lolo gonggong gong-gong
     gung-gung yeye ye-ye waigong ah-gong harabeoji ojiichan jiichan ong-ngoai ong-noi mkhulu babu
-    oupa koro mosom
+    oupa koro mosom welo welito buelo guelo nagypapa grandda grandpappy pepaw peepaw tatha thathayya
 """
 AUNTS = "tia tita titi zia tante tatie ciocia theia khala khalto amto masi mausi chachi bua imo"
 UNCLES = "tio tito zio onkel oncle tonton wujek theio khalo ammo chacha mamu samchon"
+
+# Words that families keep from another language, by their English meaning.
+BORROWED = {
+    "wife": "esposa",
+    "husband": "esposo",
+    "daughter": "hija mija",
+    "son": "hijo mijo",
+    "sister": "hermana",
+    "brother": "hermano",
+    "granddaughter": "nieta",
+    "grandson": "nieto",
+    "niece": "sobrina",
+    "nephew": "sobrino",
+    "mother in law": "suegra saas",
+    "father in law": "suegro sasur",
+    "sister in law": "cunada bhabhi",
+    "brother in law": "cunado jiju",
+    "godmother": "madrina",
+    "godfather": "padrino",
+}
 
 # These are somebody's given name just as often, so "my Lola" may be a daughter.
 ALSO_GIVEN_NAMES = "lola lolo mamie nene dede bibi koro saba tia tita tito zia imo ima abu mami"
 # What grandparents choose to be called, which says nothing certain about who is meant.
 GRANDPARENT_NICKNAMES = "gigi mimi nanny nonnie lolly pappy bumpa gaga"
 
-HONORIFICS = "ji jee jaan joon san chan kun garu"  # They follow a name.
-EPITHETS = "little wee lil baby young big"  # They tell namesakes apart, or only show affection.
+HONORIFICS = "ji jee jaan joon san chan kun garu sir didi akka bhai bhaiya"  # After a name.
+# They tell namesakes apart, or only show affection.
+JUNIOR_EPITHETS = "little wee lil baby young small"
+SENIOR_EPITHETS = "big"
 
 TRADES = """
     teacher tutor headteacher principal instructor coach trainer childminder minder babysitter

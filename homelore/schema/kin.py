@@ -16,9 +16,14 @@ class Kin(NamedTuple):
 # role: (its inverse, words for a woman, for a man, for either)
 _ROLES = {
     "parent": ("child", "mother mum mom", "father dad", "parent"),
-    "child": ("parent", "daughter girl", "son boy", "child kid baby toddler"),
-    "spouse": ("spouse", "wife missus", "husband hubby", "spouse"),
-    "partner": ("partner", "girlfriend fiancee", "boyfriend fiance", "partner other-half"),
+    "child": (
+        "parent",
+        "daughter girl lass",
+        "son boy lad young-fella small-fella young-lad wee-man little-man",
+        "child kid baby toddler",
+    ),
+    "spouse": ("spouse", "wife missus", "husband hubby hubs", "spouse"),
+    "partner": ("partner", "girlfriend fiancee", "boyfriend fiance bf", "partner other-half"),
     "ex": ("ex", "ex-wife", "ex-husband", "ex ex-partner"),
     "sibling": ("sibling", "sister sis half-sister", "brother bro half-brother", "sibling"),
     "twin": ("twin", "", "", "twin"),
@@ -28,13 +33,23 @@ _ROLES = {
         "grandfather grandpa grandad granddad granda gramps",
         "grandparent",
     ),
-    "grandchild": ("grandparent", "granddaughter", "grandson", "grandchild grandkid"),
+    "grandchild": ("grandparent", "granddaughter", "grandson", "grandchild grandkid grandbaby"),
     "aunt_or_uncle": ("niece_or_nephew", "aunt aunty auntie", "uncle", ""),
     "niece_or_nephew": ("aunt_or_uncle", "niece", "nephew", ""),
     "cousin": ("cousin", "", "", "cousin"),
-    "parent_in_law": ("child_in_law", "mother-in-law", "father-in-law", "parent-in-law"),
+    "parent_in_law": (
+        "child_in_law",
+        "mother-in-law mum-in-law mom-in-law mil",
+        "father-in-law fil",
+        "parent-in-law",
+    ),
     "child_in_law": ("parent_in_law", "daughter-in-law", "son-in-law", "child-in-law"),
-    "sibling_in_law": ("sibling_in_law", "sister-in-law", "brother-in-law", "sibling-in-law"),
+    "sibling_in_law": (
+        "sibling_in_law",
+        "sister-in-law sil",
+        "brother-in-law bil",
+        "sibling-in-law",
+    ),
     "stepparent": ("stepchild", "stepmother stepmum stepmom", "stepfather stepdad", "stepparent"),
     "stepchild": ("stepparent", "stepdaughter", "stepson", "stepchild stepkid"),
     "stepsibling": ("stepsibling", "stepsister", "stepbrother", "stepsibling"),
@@ -50,7 +65,8 @@ _SPECIES = {
     "dog": """
         dog puppy pup beagle bulldog chihuahua cockapoo collie corgi dachshund goldendoodle
         greyhound hound husky kelpie labradoodle labrador lurcher mutt poodle pug retriever spaniel
-        staffy terrier whippet
+        staffy terrier whippet aussie boxer cavoodle doodle heeler lab pitbull pointer rottweiler
+        schnauzer setter sheepdog shepherd westie yorkie
     """,
     "cat": "cat kitten kitty tabby moggy",
     "rabbit": "rabbit bunny",
@@ -61,7 +77,13 @@ _SPECIES = {
     "tortoise": "tortoise turtle",
     "fish": "goldfish",
 }
-_IRREGULAR_PLURALS = {"children": "child", "grandchildren": "grandchild", "folks": "parent"}
+_IRREGULAR_PLURALS = {
+    "children": "child",
+    "grandchildren": "grandchild",
+    "folks": "parent",
+    "grandbabies": "grandchild",
+    "babies": "baby",
+}
 
 INVERSE = {role: row[0] for role, row in _ROLES.items()}
 # Roles by blood or marriage, as against company that a family keeps.
@@ -101,6 +123,11 @@ KIN_WORDS |= {
     )
     for word in sorted(_phrases(words))
 }
+KIN_WORDS |= {
+    word: KIN_WORDS[english]
+    for english, words in address.BORROWED.items()
+    for word in words.split()
+}
 ALSO_GIVEN_NAMES = _phrases(address.ALSO_GIVEN_NAMES)
 PARENT_NAMES = _phrases(address.MOTHERS + address.FATHERS) - ALSO_GIVEN_NAMES
 EITHER_GENERATION = _phrases(address.EITHER_GENERATION)
@@ -128,6 +155,21 @@ def kin_of_label(label: str) -> tuple[Kin, bool] | None:
     core = " ".join(word for word in words if word not in _LABEL_FILLER).replace("step ", "step")
     kin = KIN_WORDS.get(core) or _LABEL_WORDS.get(core)
     return (kin, words[0] in ("has", "have")) if kin else None
+
+
+def trade_in(words: str) -> str | None:
+    """The trade that these words end with: "piano teacher" or "health visitor"."""
+    last = words.split()[-2:]
+    return next((w.replace(" ", "_") for w in (" ".join(last), *last[-1:]) if w in TRADES), None)
+
+
+def trade_of_label(label: str) -> tuple[str, bool] | None:
+    """One label for a trade, such as dentist_of, and whether it is the other way (has_dentist)."""
+    words = label.lower().replace("_", " ").replace("-", " ").split()
+    core = [word for word in words if word not in _LABEL_FILLER | {"for", "new", "current"}]
+    if not trade_in(" ".join(core)):
+        return None
+    return "_".join([*core, "of"]), words[-1] not in ("of", "for", "to")
 
 
 def label_of_role(role: str) -> str:

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 import regex
 
-from homelore.schema.kin import KIN_WORDS
-from homelore.understanding.lexicon import is_ordinary, other_forms_of
+from homelore.schema.kin import EITHER_GENERATION, KIN_WORDS
+from homelore.understanding.lexicon import is_ordinary, may_be_demonym, other_forms_of
 from homelore.understanding.references import (
     FAMILIAR_TITLES,
     is_elders_name,
@@ -22,11 +22,14 @@ _LONGEST_NICKNAME = 6
 
 _QUOTED = r"""['"“‘]?@['"”]?"""
 _ALIASES = rf"(?P<aliases>{_QUOTED}(?:(?:,? or(?: just)? | ?/ ?){_QUOTED}){{0,4}})(?!'s)"
-_KIND_OF_NAME = r"(?:nick-?name|(?:real|full|proper|legal|given|birth|pet|home|english) name)(?: for [\w ]{1,25}?)?"
+_KIND_OF_NAME = (
+    r"(?:nick-?name|(?:real|full|proper|legal|given|birth|good|pet|home|english) name)"
+    r"(?: for [\w ]{1,25}?)?"
+)
 _AUDIENCE = (
     r"(?:every(?:one|body)|all|us|me|you|most"
-    r"|(?:the |his |her |our |my )?(?:\w+ )?(?:(?:grand)?(?:kids|children)|family|friends|mates"
-    r"|cousins|rest|ones|man))\b"
+    r"|(?:the |his |her |our |my )?(?:\w+ )?(?:(?:grand)?(?:kids|children|babies)|family|friends|mates"
+    r"|cousins|rest|ones|man|lads|boys|girls|pals|teachers|team))\b"
 )
 
 # Words that say that a name follows, or that one has just been given.
@@ -46,13 +49,13 @@ _AFTER = (
 )
 _LINK = (
     r"(?:'s|[ ,(:-]|\b(?:who|whom|which|is|was|but|and|or|now|also|just|only|always|usually|mostly"
-    r"|better|though|although|so|he's|she's|he|she)\b)"
+    r"|better|though|although|so|been|he's|she's|he|she)\b)"
 )
 
 _CUED = [
     rule(rf"(?<![\w']){_BEFORE} ?{_ALIASES}"),
     rule(rf"{_ALIASES} {_AFTER}"),
-    rule(rf"{_ALIASES} to (?P<audience>@|(?:his|her) \w+)(?!'s)"),
+    rule(rf"{_ALIASES} to (?P<audience>@|(?:his|her|the|my|our) \w+)(?!'s)"),
 ]
 _CUED_BY_PRONOUN = rule(rf"\b{_PRONOUN_BEFORE} {_ALIASES}")
 # What may stand between somebody and the cue: "X, whom we all", or an earlier alias.
@@ -76,8 +79,11 @@ _COUPLE_TWICE = rule(
     rf"(?P<cue> {_AFTER}| to @)?"
 )
 _SIDE_BY_SIDE = rule(
-    r"""(?P<name>@)(?P<link> ?\(|,? or |, | is |'s name is | ?/ ?| ['"“])(?=(?P<alias>@)(?P<next>.?))"""
+    r"""(?P<name>@)(?P<link> ?\(|,? or |, | is |'s name is | ?/ ?| ['"“])"""
+    r"(?=(?P<alias>@)(?P<next>.?))"
 )
+_WHO_IS = rule(r"(?P<name>@),? who(?: is|'s)(?: just| always)? (?P<alias>@)(?=[,.;]|$| and\b)")
+_BRACKETED_LIST = rule(r"(?P<name>@) \((?P<aliases>@(?:(?:, | or |/)@){1,3})(?:\)| to )")
 _MID_NAME = rule(r"""(?P<name>@) ["“(](?P<alias>@)["”)] (?P<surname>@)""")
 _ELDER_ALONE = rule(rf"(?<=[.!] )(?:the \w+'s |@'s )?(?P<alias>@)(?:[.!]| {_AFTER}| to @)")
 _MARKER = rule("@")
@@ -103,6 +109,10 @@ def is_elder(who: Person) -> bool:
     return is_elders_name(key) or name_parts(key).title in FAMILIAR_TITLES
 
 
+def _may_be_elder(who: Person) -> bool:
+    return is_elder(who) or name_key(who.name) in EITHER_GENERATION
+
+
 def _is_one(who: Person) -> bool:
     return not (who.step and who.step.plural)
 
@@ -112,10 +122,20 @@ def _outright(sketch: Sketch) -> Iterator[Pair]:
         for match in pattern.finditer(sketch.outline):
             name = sketch.person(match["name"])
             yield from ((name, alias) for alias in sketch.people_in(match["aliases"]))
+    for match in _WHO_IS.finditer(sketch.outline):
+        name, alias = sketch.person(match["name"]), sketch.person(match["alias"])
+        if not alias.step and not may_be_demonym(name_key(alias.name)):
+            yield name, alias
+    for match in _BRACKETED_LIST.finditer(sketch.outline):
+        name, aliases = sketch.person(match["name"]), sketch.people_in(match["aliases"])
+        genders = {kin.trait for who in aliases if (kin := KIN_WORDS.get(name_key(who.name)))}
+        elders = all(is_elder(who) or (who.step and who.step.called) for who in aliases)
+        if elders and len(genders) < 2 and not name.step:
+            yield from ((name, alias) for alias in aliases)
     for match in _MID_NAME.finditer(sketch.outline):
         name, alias, surname = map(sketch.person, match.group("name", "alias", "surname"))
         if not (name.step or alias.step or surname.step):
-            full = name._replace(name=f"{name.name} {surname.name}")
+            full = name._replace(name=f"{name.name} {surname.name}", end=surname.end)
             yield from ((full, name), (full, alias))
 
 
@@ -139,7 +159,7 @@ def _is_audience(sketch: Sketch, match: regex.Match[str], name: Person) -> bool:
     """ "Gerda, Oma to Mia" gives a name. "Mia, Leo to Gerda" is a plan for the school run."""
     alias = sketch.people_in(match["aliases"])[0]
     group = not all(map(_is_one, sketch.people_in(match["audience"])))
-    return group or is_elder(alias) or _look_alike(name, alias)
+    return group or _may_be_elder(alias) or _look_alike(name, alias)
 
 
 def _couples(sketch: Sketch) -> Iterator[Pair]:
@@ -150,7 +170,8 @@ def _couples(sketch: Sketch) -> Iterator[Pair]:
         introduced = not all(map(_is_one, sketch.people_in(match["lead"] or "")))
         explained = regex.search(r"\(|\b(?:are|aka|as|call|called)\b", match["link"])
         elders = all(map(is_elder, aliases)) or all(map(is_elder, names))
-        if (elders and (introduced or explained or match["cue"])) or (introduced and match["cue"]):
+        outright = "call them" in match["link"] or (introduced and match["cue"])
+        if outright or (elders and (introduced or explained or match["cue"])):
             yield from zip(names, aliases, strict=True)
 
 
@@ -188,7 +209,7 @@ def _by_pronoun(sketch: Sketch, relatives: list[Pair], renamed: list[Pair]) -> l
     cues += [
         (match.start(), match["alias"])
         for match in _ELDER_ALONE.finditer(sketch.outline)
-        if is_elder(sketch.person(match["alias"]))
+        if _may_be_elder(sketch.person(match["alias"]))
     ]
     found: list[Pair] = []
     for position, written in cues:
@@ -204,7 +225,19 @@ def _by_pronoun(sketch: Sketch, relatives: list[Pair], renamed: list[Pair]) -> l
         named = [who for who in people if not who.step] or people
         if len({name_key(who.name) for who in named}) == 1:
             found += [(named[0], alias) for alias in aliases]
+        elif all(map(is_elder, aliases)) and (elder := _elder_in_question(sketch, people)):
+            found += [(elder, alias) for alias in aliases]
     return found
+
+
+def _elder_in_question(sketch: Sketch, people: list[Person]) -> Person | None:
+    """A note that opens "My mum's details: Ada Obi, ..." stays on her, whoever else it names."""
+    step = people[0].step if len(people) > 1 else None
+    if not step or step.role not in ("parent", "parent_in_law"):
+        return None
+    between = sketch.text[people[0].end : people[1].start]
+    named = between.endswith(": ") or between in (" ", ", ", " (", " is ")
+    return people[1] if named else None
 
 
 def _is_namer(sketch: Sketch, start: int, cue: int) -> bool:

@@ -8,8 +8,21 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from homelore.schema import given_names
+from homelore.understanding.words import STOP_WORDS, split, stem, word_set
+
 if TYPE_CHECKING:
     from nicknames import NickNamer
+
+
+_WORD_NAMES = word_set(given_names.WORD_NAMES)
+_SHORT_FORMS = {
+    (short, name)
+    for name, *forms in map(str.split, given_names.SHORT_FORMS.split(","))
+    for short in forms
+}
+_DIMINUTIVES = ("ito", "ita", "cito", "cita", "een")
+_DEMONYMS = ("ish", "ese", "an", "ic", "ist", "ch", "im", "du", "kh", "ek")
 
 
 def _data_file(package: str, name: str) -> Path:
@@ -40,7 +53,11 @@ def _namer() -> "NickNamer":
 def _given_names() -> dict[str, set[str]]:
     namer = _namer()
     names = (*namer.nickname_lookup, *namer.canonical_lookup)
-    return {name: namer.nicknames_of(name) | namer.canonicals_of(name) for name in names}
+    forms = {name: namer.nicknames_of(name) | namer.canonicals_of(name) for name in names}
+    for short, name in _SHORT_FORMS:
+        forms.setdefault(short, set()).add(name)
+        forms.setdefault(name, set()).add(short)
+    return forms
 
 
 def is_ordinary(word: str) -> bool:
@@ -53,7 +70,23 @@ def can_be(part_of_speech: str, word: str) -> bool:
 
 
 def is_given_name(word: str) -> bool:
-    return word in _given_names()
+    return word in _given_names() or word in _WORD_NAMES
+
+
+def is_word_name(word: str) -> bool:
+    """Poppy, or Hunter."""
+    return word in _WORD_NAMES
+
+
+def may_be_demonym(word: str) -> bool:
+    """The "Irish" of "my wife is Irish"."""
+    return " " not in word and word.endswith(_DEMONYMS) and not is_given_name(word)
+
+
+def topics_of(text: str) -> frozenset[str]:
+    """The plain nouns of a text, such as "violin", which say what it is about."""
+    words = (word for word in split(text) if len(word) > 3 and word not in STOP_WORDS)
+    return frozenset(stem(word) for word in words if _dictionary().get(word) == " noun")
 
 
 def other_forms_of(given_name: str) -> set[str]:
@@ -64,10 +97,14 @@ def other_forms_of(given_name: str) -> set[str]:
 @lru_cache(maxsize=20_000)
 def is_short_for(short: str, name: str) -> bool:
     """Sam for Samuel, Bill for William, Josie for Josephine. Not Ann for Anna, or for Hannah."""
+    if (short, name) in _SHORT_FORMS:
+        return True
+    if len(name) > 3 and short in (name.rstrip("aeo") + ending for ending in _DIMINUTIVES):
+        return not is_given_name(short)  # Juanita is a name of its own.
     cut = len(name) - len(short)
     if len(short) < 3 or cut < 2 or (is_ordinary(short) and not is_given_name(short)):
         return False
     if short in _namer().nicknames_of(name) and (short[0] == name[0] or cut > 2):
         return True
-    stem = short.removesuffix("ie").removesuffix("y")
-    return name.startswith(short) or (len(stem) > 2 and name.startswith(stem))
+    root = short.removesuffix("ie").removesuffix("y")
+    return name.startswith(short) or (len(root) > 2 and name.startswith(root))

@@ -13,7 +13,7 @@ from homelore.schema.kin import (
     PARENT_NAMES,
     TRADES,
 )
-from homelore.understanding.lexicon import can_be, is_given_name, is_ordinary
+from homelore.understanding.lexicon import can_be, is_given_name, is_ordinary, is_word_name
 from homelore.understanding.references import (
     EPITHETS,
     FORMAL_TITLES,
@@ -37,6 +37,7 @@ def any_of(phrases: Iterable[str]) -> str:
 
 _LETTERS = r"[\p{L}\p{M}]"
 _TOKEN = regex.compile(
+    r"(?<![\w'.])(?:\p{Lu}\.){2,3}(?!\w)|"  # T.J.
     rf"(?<![\w'])(?:{_LETTERS}+(?:(?:-|'(?!s\b)){_LETTERS}+)*)(?![\p{{N}}_])|'s\b|\n|[^\s\w]|\w+"
 )
 _SENTENCE_END = word_set(". ! ? :") | {"\n"}
@@ -73,11 +74,16 @@ _MODIFIERS = rf"(?:{any_of({*KIN_MODIFIERS, 'step'})}[ -]){{0,2}}"
 _NOT_INITIALS = r"(?!(?-i:\p{Lu}{2})\b)"  # "My BA"
 RELATIVE = rf"{_NOT_INITIALS}{_MODIFIERS}(?:{_KIN}|eldest|oldest|youngest)(?![\w-])"
 _STEPS = regex.compile(rf"(?:(?:'s|(?<=s)') {RELATIVE}){{1,4}}", regex.I)
-_OWN_RELATIVE = regex.compile(rf"(?:my|our|the) {RELATIVE}", regex.I)
+_OWN_RELATIVE = regex.compile(rf"(?:my|our|the|mi) {RELATIVE}", regex.I)
+_SPOUSES = word_set("wife husband hubby hubs missus")
 _THEIR_RELATIVE = regex.compile(rf"(?:his|her|their|whose) ({RELATIVE})", regex.I)
 
 _OWNED = any_of({*TRADES, "birthday", "bday", "nickname", "name", "party", "anniversary"})
-_ENDS_IN_S = regex.compile(rf"(?<![\w'-])\p{{L}}{{2,30}}s(?= (?:{_OWNED}\b|{RELATIVE}))", regex.I)
+_ENDS_IN_S = regex.compile(
+    rf"(?<![\w'-])\p{{L}}{{2,30}}s(?= (?:{_OWNED}\b|{RELATIVE}))"
+    r"|(?<=^|\b(?:my|at|to) )(?:wife|husband|hubby|mum|mom|mam|dad)s\b(?! and\b)",
+    regex.I,
+)
 
 
 class Person(NamedTuple):
@@ -167,8 +173,12 @@ class PeopleFinder:
         if match := _OWN_RELATIVE.match(self._text, start):
             step = parse_reference(match[0], "speaker").steps[-1:]
             # "The dog" and "the twins" are ours. "The father" could be anyone's.
-            if step and (self._word(index) != "the" or step[0].role in ("pet", "child", "twin")):
+            ours = ("pet", "child", "twin", *(() if last_named else ("spouse",)))
+            if step and (self._word(index) != "the" or step[0].role in ours):
                 return Person(match[0], *match.span(), True, True)
+        terse = self._word(index) in _SPOUSES and self._opens(index) and not last_named
+        if terse and self._acts(index) and self._written(index + 1).islower():
+            return Person(self._written(index), *self._tokens[index].span(), True, True)
         return None
 
     def _parent(self, index: int) -> Person | None:
@@ -190,11 +200,11 @@ class PeopleFinder:
 
     def _name(self, index: int) -> Person | None:
         word, written = self._word(index), self._written(index)
-        if not word[:1].isalpha() or word.split("'")[0] in _NEVER_NAMES:
+        if not word[:1].isalpha() or word.split("'")[0] in _NEVER_NAMES or word.endswith("n't"):
             return None
         capital = written[0].isupper()
         titled = self._is_title(index)
-        unusual = not is_ordinary(word) and word not in MONTHS
+        unusual = not (is_ordinary(word) and written.isascii()) and word not in MONTHS
         if word in KIN_WORDS and word not in TITLES and self._is_label(index):
             return None
         if self._word(index - 1) == "'s" and self._word(index + 1) == "name":
@@ -251,6 +261,8 @@ class PeopleFinder:
         word = self._word(index)
         if _BEFORE_A_NICKNAME.match(self._text, self._tokens[index].start()):
             return not (can_be("adv", word) or can_be("adj", word))
+        if is_word_name(word):
+            return self._word(index - 1) in KIN_WORDS and self._acts(index)
         if is_ordinary(word) or len(word) < 3 or word in MONTHS:
             return False
         if word in self._doubtful:
@@ -277,7 +289,9 @@ class PeopleFinder:
     def _continues(self, index: int, *, titled: bool = False, lower: bool = False) -> bool:
         """Whether this token goes on with the name before it."""
         word, written = self._word(index), self._written(index)
-        if word in HONORIFICS or (len(word) == 1 and written.isupper() and word not in "ia"):
+        if word in HONORIFICS and not self._written(index + 1).istitle():
+            return True
+        if len(word) == 1 and written.isupper() and word not in "ia":
             return True
         if not word[:1].isalpha() or (word.split("'")[0] in _NEVER_NAMES and word != "o"):
             return False

@@ -12,8 +12,9 @@ from homelore.understanding.alias_rules import Pair, is_elder, other_names
 from homelore.understanding.mentions import any_of
 from homelore.understanding.references import FAMILY, name_key
 from homelore.understanding.relative_rules import SPEAKER, named_relatives
-from homelore.understanding.sketch import Sketch, rule
+from homelore.understanding.sketch import Person, Sketch, rule
 from homelore.understanding.terms import species_in
+from homelore.understanding.words import split, word_set
 
 _BOTH_OWN = rule(r"(?P<other>@) and (?P<relative>@) (?P<name>@)")
 _COUPLES = [
@@ -32,15 +33,17 @@ _NEW_PETS = [
         r".{0,120}?\b(?:named|called|name is|calling) (?:him |her |it )?(?P<name>@)"
     ),
     rule(
-        rf"\b(?:our|(?:have|got|also|plus|and) (?:an?|1|one)) (?:[\w-]+ ){{0,3}}?(?P<animal>{_ANIMAL})"
-        r"(?: mix| cross)?,? (?P<name>@)(?!'s)"
+        r"\b(?:our|(?:have|got|also|plus|and) (?:an?|1|one)) (?:[\w-]+ ){0,3}?"
+        rf"(?P<animal>{_ANIMAL})(?: mix| cross)?,? (?P<name>@)(?!'s)"
     ),
     rule(rf"(?P<name>@)(?: is|,) our (?:[\w-]+ ){{1,3}}?(?P<animal>{_ANIMAL})\b"),
 ]
 
 _TRADE = rf"(?P<trade>{any_of(TRADES)})\b"
-_CLIENT = r"(?:(?P<client>@)'s|\b(?P<client>my|our|the))(?: \w+){0,2}?"
+_CLIENT = r"(?:(?P<client>@)'s|\b(?P<client>my|our|the))(?P<kind>(?: \w+){0,2}?)"
 _CLOSES = r"(?= ?(?:[,.;:!?()\n]|$|(?:and|who|at|on|from|in|now|this)\b))"
+_FORMER = word_set("old former ex last previous")
+_NO_KIND = _FORMER | word_set("new usual regular lovely nice family class own")
 _TRADESPEOPLE = [
     rule(rf"{_CLIENT} {_TRADE} (?P<name>@)(?!'s)"),
     rule(rf"{_CLIENT} {_TRADE}(?:,|:| is| -) (?P<name>@){_CLOSES}"),
@@ -64,6 +67,7 @@ def read_entities(sketch: Sketch) -> Iterator[Entity]:
     """
     relatives = named_relatives(sketch)
     renamed = other_names(sketch, relatives)
+    relatives = [(_in_full(name, renamed), relative) for name, relative in relatives]
     real_name = {relative: name for name, relative in relatives if not is_elder(name)}
     aliases = {alias for _, alias in renamed}
     for name, relative in (*relatives, *_introduced(sketch, renamed)):
@@ -71,6 +75,12 @@ def read_entities(sketch: Sketch) -> Iterator[Entity]:
             pet = relative.step and relative.step.role == "pet"
             if name_key(name.name) != name_key(relative.name):
                 yield Entity(name.name, "pet" if pet else "person", (relative.name,))
+    # "Granny Mayo is my mother, Teresa" names her twice.
+    renamed += [
+        (real_name[who], name)
+        for name, who in relatives
+        if is_elder(name) and who in real_name and not (who.step and who.step.plural)
+    ]
     for name, alias in renamed:
         bearer = real_name.get(name, name)
         if is_elder(bearer) and not (bearer.step or alias.step or is_elder(alias)):
@@ -100,12 +110,18 @@ def read_traits(sketch: Sketch) -> Iterator[Trait]:
         if (who := sketch.person(match["name"])).likely:
             yield Trait(who.name, DEAD)
     # A pronoun tells us something only when there is just one person that it can mean.
-    for pronoun in _PRONOUN.finditer(sketch.text):
-        before = {who.name for who in sketch.marked if who.likely and who.end <= pronoun.start()}
-        if len(before) > 1:
-            break
-        for name in before:
-            yield Trait(name, FEMALE if pronoun["female"] else MALE, firm=False)
+    first, *others = [who for who in sketch.marked if who.likely] or [None]
+    if first:
+        end = next((who.start for who in others if who.name != first.name), len(sketch.text))
+        for pronoun in _PRONOUN.finditer(sketch.text, first.end):
+            if pronoun.start() > end:
+                break
+            yield Trait(first.name, FEMALE if pronoun["female"] else MALE, firm=False)
+
+
+def _in_full(name: Person, renamed: list[Pair]) -> Person:
+    """A nickname in the middle of a name leaves its two ends looking like names of their own."""
+    return next((full for full, _ in renamed if full.start <= name.start < full.end), name)
 
 
 def _pets(sketch: Sketch) -> Iterator[Entity]:
@@ -125,9 +141,15 @@ def _tradespeople(sketch: Sketch) -> Iterator[Relation]:
                 continue
             served.add(who)
             clients = [person.name for person in sketch.people_in(client)]
-            label = "_".join(name_key(match["trade"]).split())
+            kind = split(match.groupdict().get("kind") or "")
+            label = "_".join(
+                word
+                for word in (*kind, *split(match["trade"]))
+                if word not in _NO_KIND and not word.isdigit()
+            )
+            ended = sketch.today.isoformat() if _FORMER.intersection(kind) else None
             unnamed = SPEAKER if client.lower() == "my" else FAMILY
-            yield Relation(who.name, f"{label}_of", clients[0] if clients else unnamed)
+            yield Relation(who.name, f"{label}_of", clients[0] if clients else unnamed, ended)
 
 
 def _introduced(sketch: Sketch, renamed: list[Pair]) -> Iterator[Pair]:

@@ -33,7 +33,8 @@ FAMILIAR_TITLES = {
     or word in EITHER_GENERATION - {"baba"}  # "Baba Tunde" is Tunde's father.
 }
 TITLES = FORMAL_TITLES | FAMILIAR_TITLES
-EPITHETS = word_set(address.EPITHETS)
+JUNIOR_EPITHETS = word_set(address.JUNIOR_EPITHETS)
+EPITHETS = JUNIOR_EPITHETS | word_set(address.SENIOR_EPITHETS)
 HONORIFICS = word_set(address.HONORIFICS)
 
 _POSSESSIVE = regex.compile(r"(?:['’][sS]|(?<=s)['’]) +")
@@ -76,6 +77,8 @@ def name_key(name: str) -> str:
     words = split(bare)
     if len(words) > 1 and words[0] in ("the", "our"):
         del words[0]
+    if len(words) in (2, 3) and all(len(word) == 1 and word.isascii() for word in words):
+        words = ["".join(words)]  # T.J.
     if len(words) == 2 and words[1] in HONORIFICS and len(words[0]) > 3:
         words = ["".join(words)] if words[0] in PARENT_NAMES else words[:1]
     elif len(words) == 1 and words[0].removesuffix("ji") in GRANDPARENT_NAMES:
@@ -110,13 +113,23 @@ def owner_in(name: str) -> str:
     return str(_POSSESSIVE.split(name.strip())[0])
 
 
+def relative_and_name(written: str) -> tuple[str, str] | None:
+    """The two halves of "my brother Hal"."""
+    words = written.split()
+    for cut in range(2, min(len(words), 5)):
+        relative, name = " ".join(words[:cut]).rstrip(","), " ".join(words[cut:])
+        if name.istitle() and words[cut - 1].islower() and parse_reference(relative, "me").steps:
+            return relative, name
+    return None
+
+
 def is_elders_name(key: str) -> bool:
     """Whether this is what an elder is called, such as Nonna or Papa Ji, and no real name."""
     return key in GRANDPARENT_NAMES or key.removesuffix("ji") in PARENT_NAMES
 
 
 def _first_step(written: str, words: list[str]) -> Step | None:
-    if words[0] in ("my", "our", "the"):
+    if words[0] in ("my", "our", "the", "mi", "me"):
         given_name = words[-1] in ALSO_GIVEN_NAMES and not written.islower()
         return None if given_name else _step(words[1:])
     step = _step(words)

@@ -7,7 +7,7 @@ import regex
 
 from homelore.schema.kin import KIN_WORDS
 from homelore.understanding.alias_rules import Pair, is_elder
-from homelore.understanding.lexicon import is_given_name
+from homelore.understanding.lexicon import is_given_name, may_be_demonym
 from homelore.understanding.mentions import RELATIVE
 from homelore.understanding.references import owner_in, parse_reference
 from homelore.understanding.sketch import Person, Sketch, rule
@@ -17,7 +17,7 @@ SPEAKER = "me"
 
 _CLOSES = r"(?= ?(?:[,.;:!?()\n]|$|and\b|who\b|but\b|-))"
 _ASIDE = r"(?: ?\([^()]{1,80}\))?"
-_IS = r"(?: is| was|'s name is| is called|'s called| is named| called| named)"
+_IS = r"(?: is| was|'s (?:(?:real|full|good|proper|first) )?name is| (?:who )?is called|,? h(?:is|er) name is|'s called| is named| called| named)"
 
 _GIVING = ("gave ", "give ", "show ", "showed ", "lent ", "lend ", "told ", "tell ", "sent ")
 _OPENING = 30  # Characters within which a name heads the note.
@@ -44,7 +44,7 @@ _LABELLED = rule(
 )
 _SAYS_WHO = rule(rf"\b(?:i'm|i am|my name is|(?<=^|: )me[,:]) (?P<name>@){_CLOSES}")
 _BRACKETED = regex.compile(r"\([^()]*\)")
-_DEMONYM = regex.compile(r"(?:ish|ese|an|ic|ist|ch|im|du|kh|ek)$")
+_NAMING = regex.compile(r"\b(?:i|we|they|all|every(?:one|body)|kids|children) calls? $", regex.I)
 
 
 def named_relatives(sketch: Sketch) -> list[Pair]:
@@ -52,7 +52,7 @@ def named_relatives(sketch: Sketch) -> list[Pair]:
     found = [*_appositions(sketch), *_labelled(sketch), *_groups(sketch)]
     for match in _SAYS_WHO.finditer(sketch.outline):
         who = sketch.person(match["name"])
-        if who.sure and not who.step and not _may_be_adjective(who):
+        if who.sure and not who.step and not _may_be_allegiance(who):
             found.append((who, who._replace(name=SPEAKER)))
     return list(dict.fromkeys(found))
 
@@ -84,11 +84,13 @@ def _is_apposition(sketch: Sketch, match: regex.Match[str], name: Person, relati
         closes = sketch.text[relative.end : relative.end + 1] in ("", ".", ",")
         return pet or (before.endswith(", ") and closes and not bare)
     if match.re is _ADJACENT:
-        given = before.lower().endswith(_GIVING)
+        closes = sketch.text[name.end : name.end + 1] in ("", *".,;!")
+        nicknamed = closes and _NAMING.search(sketch.text, max(start - 20, 0), start)
+        given = before.lower().endswith(_GIVING) or nicknamed
         return not given and (not bare or (opens and relative.name[0].isupper()))
     if match.re is _SET_OFF:  # "A visit with Dad, Noor, ..." is a list.
         return not bare or match["mark"].strip() in ("(", "=") or (opens and not name_first)
-    return name_first or (match.re is _EQUATED and not _may_be_adjective(name))
+    return name_first or (match.re is _EQUATED and not may_be_demonym(fold(name.name)))
 
 
 def _labelled(sketch: Sketch) -> Iterator[Pair]:
@@ -98,7 +100,13 @@ def _labelled(sketch: Sketch) -> Iterator[Pair]:
     for match in _LABELLED.finditer(sketch.outline):
         name = sketch.person(match["name"])
         steps = parse_reference(f"my {match['kin']}", SPEAKER).steps
-        if name.step or not name.likely or not steps or steps[0].plural or _may_be_adjective(name):
+        if (
+            name.step
+            or not name.likely
+            or not steps
+            or steps[0].plural
+            or may_be_demonym(fold(name.name))
+        ):
             continue
         if match["mark"] == "," and not match["own"]:
             continue
@@ -135,7 +143,9 @@ def _members(sketch: Sketch, names: str) -> Iterator[Person]:
         yield who
 
 
-def _may_be_adjective(who: Person) -> bool:
-    """ "My wife is Irish"."""
+def _may_be_allegiance(who: Person) -> bool:
+    """What follows "I'm" may be a country or a team: "I'm Irish", "I'm Rangers"."""
     word = fold(who.name)
-    return " " not in word and bool(_DEMONYM.search(word)) and not is_given_name(word)
+    return may_be_demonym(word) or (
+        word.endswith("s") and " " not in word and not is_given_name(word)
+    )

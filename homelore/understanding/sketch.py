@@ -15,6 +15,8 @@ from homelore.understanding.when import When, find_times, with_digits
 
 PERSON, TIME = "\ue000", "\ue001"  # Private-use characters, which are removed from the text.
 
+_NO_CAPITAL = regex.compile(r"^ ?\p{Ll}|\p{L}{4}[.!?] \p{Ll}")
+
 
 @dataclass
 class Sketch:
@@ -71,13 +73,13 @@ def rule(pattern: str) -> regex.Pattern[str]:
 
 
 def sketch(text: str, today: date, *, careless: bool = False) -> Sketch:
-    """A `careless` writer skips capitals on names. One who starts without a capital is so too."""
+    """A `careless` writer skips capitals on names. So does one who skips them on sentences."""
     text = with_digits(regex.sub(r"[^\S\n]+", " ", regex.sub(f"[{PERSON}{TIME}]", "", text)))
     text, run_together = with_apostrophes(text.replace("’", "'"))
     times = find_times(text, today)
     characters = list(text)
     for when in times:
         characters[when.start : when.end] = "0" * (when.end - when.start)
-    careless = careless or text.lstrip()[:1].islower()
+    careless = careless or bool(_NO_CAPITAL.search(text))
     people = PeopleFinder("".join(characters), run_together, careless=careless)
     return Sketch(text, list(people), times, today)

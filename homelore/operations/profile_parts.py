@@ -1,0 +1,115 @@
+"""The facts, relations and dates of one entity, as its profile lists them."""
+
+from collections.abc import Iterator
+
+from homelore.indexes import standing
+from homelore.indexes.timeline import AsOf, Statement, Timeline
+from homelore.indexes.view import View
+from homelore.schema.kin import FAMILY_ROLES, INVERSE, kin_of_label, label_of_role
+from homelore.schema.replies import DateShown, FactShown, PastValue, RelationShown
+from homelore.understanding.terms import attribute_key
+from homelore.understanding.words import terms
+
+_HISTORY_SHOWN = 10
+
+
+def dates_of(entity: str, view: View) -> list[DateShown]:
+    """Yearly dates first."""
+    dates = (
+        DateShown(kept.occasion, kept.month, kept.day, kept.memory.id, kept.year, kept.once)
+        for kept in view.dates.current()
+        if kept.entity == entity
+    )
+    return sorted(dates, key=lambda date: (date.once, -(date.year or 0)))
+
+
+def facts_of(entity: str, view: View, moment: AsOf) -> Iterator[FactShown]:
+    """What holds, the most important and then the newest first; then what has ended."""
+    held: list[tuple[Statement, Timeline]] = []
+    over: list[tuple[Statement, Timeline, str | None]] = []
+    for timeline in view.facts.timelines(entity):
+        holding = _holding(timeline, view, moment)
+        held += [(statement, timeline) for statement in holding]
+        latest = timeline.latest(moment)
+        last = timeline.statements[::-1] if timeline.many else [latest] if latest else []
+        seen = list(holding)
+        for statement in last if timeline.many or not holding else ():
+            end = standing.successor(view, statement, timeline, moment)
+            if end and not any(statement.repeats(other) for other in seen):
+                seen.append(statement)
+                over.append((statement, timeline, end.ended or end.memory.period.iso()))
+        if not (latest or holding):  # It is only planned so far.
+            held.append((timeline.statements[0], timeline))
+    held.sort(key=lambda pair: (pair[0].memory.priority, pair[0].order), reverse=True)
+    listed: set[tuple[frozenset[str], frozenset[str]]] = set()
+    for statement, timeline, ended in (*((*pair, None) for pair in held), *over):
+        # "Allergy: peanut" says again what "allergies: peanuts" said.
+        said = (
+            attribute_key(statement.attribute),
+            frozenset(terms(statement.value) or [statement.value]),
+        )
+        if said in listed:
+            continue
+        listed.add(said)
+        memory = statement.memory
+        yield FactShown(
+            attribute=statement.attribute,
+            value=statement.value,
+            since=memory.period.iso(),
+            author=memory.note.author,
+            memory_id=memory.id,
+            ended=ended,
+            history=() if timeline.many else _history(statement, timeline),
+        )
+
+
+def _holding(timeline: Timeline, view: View, moment: AsOf) -> list[Statement]:
+    holding = timeline.holding(moment)
+    return [one for one in holding if not standing.successor(view, one, timeline, moment)]
+
+
+def _history(current: Statement, timeline: Timeline) -> tuple[PastValue, ...]:
+    """The values before this one, newest first."""
+    past: list[PastValue] = []
+    after = current
+    for statement in reversed(timeline.statements):
+        if statement.order < current.order and statement.memory is not current.memory:
+            if not statement.repeats(after):
+                until = statement.ended or after.memory.period.iso()
+                memory = statement.memory
+                past.append(PastValue(statement.value, memory.period.iso(), until, memory.id))
+            after = statement
+        if len(past) == _HISTORY_SHOWN:
+            break
+    return tuple(past)
+
+
+def relations_of(entity: str, view: View, moment: AsOf) -> Iterator[RelationShown]:
+    """Family first. Where a label has an inverse, this entity is its subject."""
+    name, kinship = view.directory.name, view.directory.kinship
+    told = []
+    for timeline in view.graph.relations(entity):
+        first, last = timeline.statements[0], timeline.statements[-1]
+        holding = _holding(timeline, view, moment)
+        end = None if holding else standing.successor(view, last, timeline, moment)
+        subject, label, target = first.entity, first.attribute, first.value
+        if (known := kin_of_label(label)) and subject != entity:
+            role = known[0].role if known[1] else INVERSE[known[0].role]
+            subject, label, target = entity, label_of_role(role), subject
+        shown = RelationShown(
+            name(subject),
+            label,
+            name(target),
+            memory_id=(end or last).memory.id,
+            id=first.memory.anchor(f"relation {first.position}"),
+            ended=(end.ended or end.memory.period.iso()) if end else None,
+        )
+        told.append((known is None, shown))
+    yield from (shown for other, shown in told if not other)
+    stated = {shown.object for other, shown in told if not other}
+    for role in sorted(FAMILY_ROLES - {"partner", "spouse"}):
+        for relative, span in kinship.relatives(entity, INVERSE[role]).items():
+            if span.is_open and name(relative) not in stated:
+                stated.add(name(relative))
+                yield RelationShown(name(entity), label_of_role(role), name(relative))
+    yield from (shown for other, shown in reversed(told) if other)
