@@ -140,13 +140,7 @@ class Dates:
                 (kept.pop(replaced), key)
             )
         old = kept.get(key)
-        if (
-            old
-            and new.implied
-            and not old.implied
-            and _contradict(old, new)
-            and not new.memory.meaning.corrects
-        ):
+        if old and _yields_to(new, old):
             return old
         if old:
             self._overruled.setdefault(old.memory.slot, []).append((old, key))
@@ -202,6 +196,12 @@ def _follows(memory: Memory, old: KeptDate, last: list[KeptDate]) -> bool:
     soon = memory.said[0] - old.memory.said[0] <= _CORRECTED_WITHIN_SECONDS
     one_date = len({(other.month, other.day) for other in last}) == 1
     return soon and one_date and old.memory.note.author == memory.note.author
+
+
+def _yields_to(new: KeptDate, old: KeptDate) -> bool:
+    """ "Happy birthday!" may be a day late. It overrules neither a stated date nor "is 8 today"."""
+    surer = not old.implied or bool(old.year and not new.year)
+    return new.implied and surer and _contradict(old, new) and not new.memory.meaning.corrects
 
 
 def _contradict(old: KeptDate, new: KeptDate) -> bool:

@@ -13,7 +13,9 @@ from homelore.schema.readings import SUBJECT
 from homelore.schema.vocabulary import BIRTHDAY, WEDDING
 from homelore.understanding.occasions.cues import Kind
 from homelore.understanding.occasions.deadlines import read_deadlines
+from homelore.understanding.occasions.inferring import EVERY_YEAR
 from homelore.understanding.occasions.lists import birthday_lists, items_after_first
+from homelore.understanding.occasions.lookbacks import lookbacks
 from homelore.understanding.occasions.owners import find_owners
 from homelore.understanding.occasions.placing import Placed, place, year_from_timeless_count
 from homelore.understanding.occasions.scene import Scene, find_scenes
@@ -23,10 +25,15 @@ from homelore.understanding.when import MONTHS
 
 _UNTRUE = rule(r"(?:\b(?:not|never|nearly|almost|if|dreamt|dreamed|pretend\w*)|n't) (?:\S+ )?$")
 _DOUBT = rule(
-    r"\b(?:i think|maybe|perhaps|possibly|probably|not sure|unsure|might be|i guess)\b"
+    r"\b(?:i think(?! of| about)|maybe|perhaps|possibly|probably|not sure|unsure|might be|i guess)\b"
     r"|\bor (?:the )?(?:#|\d)|^(?:is|was|isn't|when)\b.*\?$|# ?\(?\?"
 )
 _HINT = rule(rf"#|\b(?:{'|'.join(MONTHS)}|sometime|soon|around|coming up)\b|\d/\d")
+_NOT_UNTIL = rule(r"till? #")
+_KEEPS_THE_DAY = rule(r"\b(?:(?:this|that) da(?:te|y)|the date|mark it|(?:every|annual) #)")
+_LOOSE_TIME = rule(r"(?:^|[,(] ?)(?:(?:that was |back )?in )?(#)(?:, that was)?(?=[.!)]|$)")
+_JUST_A_TIME = rule(r"(?:(?:that was |back )?in )?#(?:, that was)?\W*")
+_ANY_OCCASION = "yearly date"
 _AT_ANOTHER_TIME = rule(r" (?:\w+ )?#| when\b")
 _ONE_PARTNERS = rule(r"(?<!(?:and|&) )(?P<who>@)'s $")
 _BARE_CORRECTION = rule(
@@ -51,18 +58,25 @@ class _Finding(NamedTuple):
 def read_dates(sketch: Sketch) -> FoundDates:
     findings = list(_listed_birthdays(sketch))
     timeless: list[tuple[Scene, list[str]]] = []
-    unread = None
+    unread = _unread_without_a_cue(sketch)
     for scene in find_scenes(sketch):
         owners = None if _is_about_something_else(scene) else find_owners(scene)
         if owners is None:
             continue
+        if not owners and _goes_on_about_the_same(scene):
+            owners = _owners_so_far(findings, scene.cue.occasion)
         found = [] if _is_doubtful(scene) else list(_findings(scene, owners))
         findings += found
         if not found and not _AT_ANOTHER_TIME.match(scene.after):
             timeless.append((scene, owners))
         if not any(finding.placed.day for finding in found) and _seems_dated(scene):
             unread = unread or scene.cue.occasion
+    for occasion, placed, hinted in lookbacks(sketch):
+        known = _owners_so_far(findings, occasion)
+        findings += [_Finding(name, occasion, placed, stated=False) for name in known or hinted]
+        unread = unread or occasion
     merged = _merged(findings)
+    _add_loose_year(merged, sketch)
     for scene, owners in timeless:
         _add_counted_years(merged, scene, owners)
     stated = [_special(finding) for finding in merged.values() if finding.stated]
@@ -72,8 +86,29 @@ def read_dates(sketch: Sketch) -> FoundDates:
     return FoundDates(stated, implied, None if has_day else unread)
 
 
+def _unread_without_a_cue(sketch: Sketch) -> str | None:
+    """A list of birthdays, or a day of the family's own that the note says is kept every year."""
+    if any(birthday_lists(sketch)):
+        return BIRTHDAY
+    kept = EVERY_YEAR.search(sketch.outline) and _KEEPS_THE_DAY.search(sketch.outline)
+    return _ANY_OCCASION if kept else None
+
+
 def _is_about_something_else(scene: Scene) -> bool:
-    return bool(_UNTRUE.search(scene.before)) or names_a_celebration(scene)
+    denied = _UNTRUE.search(scene.before) and not _NOT_UNTIL.search(scene.match[0])
+    return bool(denied) or names_a_celebration(scene)
+
+
+def _goes_on_about_the_same(scene: Scene) -> bool:
+    """ "Born 1950" or "she'll be 75" adds a year to the date that the note has just given."""
+    return not any(when.month_day for when in scene.sketch.times_in(scene.match[0] + scene.after))
+
+
+def _owners_so_far(findings: list[_Finding], occasion: str) -> list[str]:
+    """Those who have a day for this occasion, if the note has given just one such day."""
+    dated = [found for found in findings if found.occasion == occasion and found.placed.day]
+    one_day = len({found.placed[:2] for found in dated}) == 1
+    return [found.owner for found in dated] if one_day else []
 
 
 def _is_doubtful(scene: Scene) -> bool:
@@ -131,6 +166,24 @@ def _add_counted_years(
     for key in ((owner, scene.cue.occasion) for owner in owners):
         if known := merged.get(key):
             merged[key] = _with_year(known, year_from_timeless_count(scene, known.placed))
+
+
+def _add_loose_year(merged: dict[tuple[str, str], _Finding], sketch: Sketch) -> None:
+    """A year that stands by itself beside the note's only date: "3 May. 1951, that was"."""
+    if len({(found.occasion, found.placed[:2]) for found in merged.values()}) != 1:
+        return
+    day = next(iter(merged.values())).placed[:2]
+    years = {
+        when.year
+        for sentence in sketch.sentences
+        if any(when.month_day == day for when in sketch.times_in(sentence))
+        or _JUST_A_TIME.fullmatch(sentence)
+        for marker in _LOOSE_TIME.findall(sentence)
+        if (when := sketch.time(marker)).year and when.year < sketch.today.year
+        if when.month_day in (None, day)
+    }
+    if len(years) == 1:
+        merged |= {key: _with_year(found, *years) for key, found in merged.items()}
 
 
 def _with_year(finding: _Finding, year: int | None) -> _Finding:

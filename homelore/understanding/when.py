@@ -39,10 +39,23 @@ def _compiled(forms: list[Form]) -> list[tuple[regex.Pattern[str], _Meaning]]:
 _FORMS = _compiled([*DAYS, *LONGER_TIMES, *RELATIVE_TIMES])
 _BACK_REFERENCES = _compiled(IN_THAT_YEAR)
 
+_UNIT = "(?:one|two|three|four|five|six|seven|eight|nine)"
+_SPOKEN_YEAR = regex.compile(
+    rf"\b(?:nineteen \w+ty|twenty twenty)(?:[ -]{_UNIT})?\b|\btwenty (?:\w*teen|eleven|twelve)\b",
+    regex.I,
+)
+
 
 def with_digits(text: str) -> str:
     """Spelled numbers as digits, except "one" and "first", which are seldom numbers."""
-    return str(alpha2digit(text.replace("’", "'"), "en", threshold=2))
+    whole_years = _SPOKEN_YEAR.sub(_year_in_digits, text.replace("’", "'"))
+    digits = str(alpha2digit(whole_years, "en", threshold=2))
+    return regex.sub(r"(?<=\d) ?yr(?=s?\b)", " year", digits)
+
+
+def _year_in_digits(match: Match) -> str:
+    digits = str(alpha2digit(match[0], "en", threshold=2)).replace(" ", "")
+    return digits if len(digits) == 4 and digits.isdigit() else match[0]
 
 
 def find_times(text: str, today: date) -> list[When]:

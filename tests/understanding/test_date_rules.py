@@ -1,40 +1,12 @@
 """What the local reader makes of notes about yearly dates. All are written on one Wednesday."""
 
-from datetime import date
-
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from homelore.schema.periods import exists
 from homelore.schema.vocabulary import BIRTHDAY, DEATH, WEDDING
-from homelore.understanding.date_rules import read_dates
-from homelore.understanding.sketch import sketch
-
-TODAY = date(2026, 3, 4)
-
-
-def read(text):
-    return read_dates(sketch(text, TODAY))
-
-
-def days_in(text, occasion=None):
-    """As "Tom 1980-05-03, Ann 06-04". Another occasion than the one expected is spelled out."""
-    found = read(text)
-    return ", ".join(
-        f"{special.entity} {f'{special.year}-' if special.year else ''}"
-        f"{special.month:02}-{special.day:02}"
-        f"{'' if special.occasion == occasion else f' {special.occasion}'}"
-        for special in (*found.stated, *found.implied)
-        if special.day
-    )
-
-
-def table(rows):
-    return [
-        tuple(row.strip().replace("\\n", "\n").split(" => ")) for row in rows.strip().split("\n")
-    ]
-
+from tests.support.dated_notes import days_in, read, table
 
 STATED_BIRTHDAYS = table(r"""
     Tom's birthday is 3 May. => Tom 05-03
@@ -43,7 +15,7 @@ STATED_BIRTHDAYS = table(r"""
     3 May - Tom's bday => Tom 05-03
     tariq bday 14/6 => tariq 06-14
     Toms birthday is 3 May => Tom 05-03
-    James birthday is 3 May => James 05-03
+    James birthday is 3 May => James' 05-03
     dads bday is june 9 => dad 06-09
     My birthday's the 9th of June => me 06-09
     Kavya's birthday falls on 12th August only => Kavya 08-12
@@ -163,7 +135,8 @@ OTHER_OCCASIONS = table("""
     Ziggy's gotcha day is 2 April => Ziggy 04-02 adoption day
     We adopted Ziggy three years ago today => Ziggy 2023-03-04 adoption day
     Eleni's name day is 21 May => Eleni 05-21 name day
-    Dad was born 2 April 1936 and died 11 July 2019 => Dad 1936-04-02 birthday, Dad 2019-07-11 death anniversary
+    Dad was born 2 April 1936 and died 11 July 2019
+        => Dad 1936-04-02 birthday, Dad 2019-07-11 death anniversary
     Otis's passport expires 3 May 2029 => Otis 2029-05-03 passport expiry
     my driving licence runs out on 14/06/29 => me 2029-06-14 driving licence expiry
     The car insurance is due for renewal on 1 October => family 2026-10-01 car insurance renewal

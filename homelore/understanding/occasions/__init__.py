@@ -1,1 +1,1 @@
-"""The parts of a sentence about a yearly date: its cue, whose date it is, and which day and year."""
+"""Reading a yearly date: its cue, its owner and its time."""

@@ -8,7 +8,7 @@ import regex
 from homelore.schema.vocabulary import BIRTHDAY, DEATH, WEDDING
 from homelore.understanding.sketch import rule
 
-ADOPTION, NAME_DAY = "adoption day", "name day"
+ADOPTION, NAME_DAY, SOBRIETY = "adoption day", "name day", "sobriety anniversary"
 
 
 class Kind(Enum):
@@ -31,6 +31,7 @@ class Cue(NamedTuple):
 YEARS_IN_WORDS = {
     **dict.fromkeys(("a", "one", "first"), 1),
     **dict.fromkeys(("double digits", "double figures"), 10),
+    "teenager": 13,
     "silver": 25,
     "pearl": 30,
     "ruby": 40,
@@ -41,6 +42,15 @@ YEARS_IN_WORDS = {
 MARKS = r"[^\w\p{Co}]*"  # Spaces and punctuation. \W would take the first half of a marker too.
 YEARS = r"(?<![\w\p{Co}])(?P<years>\d{1,3}|one|a)(?: whole| long| happy)? (?:years?|yrs?)\b"
 COUPLE = r"(?:@|\bme|\bi) (?:and|&) (?:@|me\b|i\b)"
+GREETS = rule(r"(?:^|[^\w\s] ?|\b(?:a|very) )happy $")
+CELEBRATING = rule(
+    r"\b(?:party|parties|sleepover|celebrat\w+|belated|early|late|advance|book(?:ed|ing)?"
+    r"|order(?:ed)?|invit\w+|dinner|lunch|drinks|bbq|barbie|sitter|surprise|doing|having)\b"
+)
+NEWBORN = rule(
+    r"\bnewborn\b|\b(?:[4-9]|1[01]) ?(?:lbs?|pounds,? \d)|\b[1-5]\.\d+ ?(?:kgs?|kilos)\b"
+    r"|\b(?:mother|mum|mom|mam|@) and baby\b|\bit's a (?:boy|girl)\b"
+)
 _NTH = r"(?P<years>\d{1,3})(?:st|nd|rd|th)"
 _NTH_OR_NOT = rf"(?:{_NTH} |(?P<years>first) )?"
 _JEWEL = r"(?P<years>silver|pearl|ruby|golden|diamond)"
@@ -48,9 +58,14 @@ _AT_A_TIME = r"(?: (?:on )?(?P<when>#))?"
 
 _ADVERBS = r"(?:(?:officially|finally|already|actually|now|just) )*"
 _NUMBER = r"(?P<years>\d{1,3}|one)(?![:.,/-]?\d)(?: (?:whole )?(?:years?|yrs?)(?: old| young)?)?"
-_MILESTONE = r"(?:the big (?P<years>\d[- ]?0)|(?P<years>double (?:digits|figures)))"
-_NOTHING_COUNTED = r"(?= (?:on |in |as of )?#| ?[^\w\s%°'\p{Co}]| *$| (?:and|but|so|already)\b)"
-_AGE = rf"{_ADVERBS}(?:{_MILESTONE}|{_NUMBER}){_NOTHING_COUNTED}"
+_MILESTONE = r"(?:the big (?P<years>\d[- ]?0)|(?:the )?(?P<years>double (?:digits|figures)))"
+_BY_CUSTOM = r"(?:(?P<years>\d+) candles|sweet (?P<years>16))"
+_TEENAGER = r"an? (?:official )?(?P<years>teenager)(?= (?:on |as of )?#)"
+_NOTHING_COUNTED = (
+    r"(?= (?:on |in |as of |come )?#| ?[^\w\s%°'\p{Co}]| *$| (?:and|but|so|already|soon|on @)\b)"
+)
+_AGE = rf"{_ADVERBS}(?:{_MILESTONE}|{_TEENAGER}|{_NUMBER}){_NOTHING_COUNTED}"
+_PLAINLY_AN_AGE = r"(?:\S+ (?:on )?#(?:[.!,]|$| and)|\d+ years old|double|the big)"
 _TO_BE = r"(?:\b(?:is|are|am|was|were|be|been|im|hes|shes)|'(?:s|m|re))"
 _NTH_ALONE = rf"{_NTH}(?= (?:is |was )?(?:on )?#)"
 
@@ -58,14 +73,18 @@ _MEASURING = rule(
     r"°|\b(?:degrees?|temp|temperature|fever|hot|heat|cold|size|shoes?|feet|scored?|level|weigh\w*"
     r"|out of|rank\w*|pulse|sugar|pressure|race|pick ?up)\b"
 )
-_NEWBORN = rule(r"\bbaby @|\bnewborn\b|\b\d\d? ?(?:lbs?|pounds \d)|\b[1-5]\.\d+ ?(?:kg|kilos)\b")
+_OF_A_BIRTH = rule(rf"{NEWBORN.pattern}|\bbaby @|\b(?:labou?r|midwife|\w+ weeks early|overdue)\b")
+_WEATHER = rule(r"°|\b(?:degrees?|hot|heat|shade|forecast|fever|temp|temperature)\b")
+_OF_A_BIRTHDAY = rule(r"\b(?:birthday|bday|card|cake|candles|sang|born)\b")
 _WORK = rule(r"\b(?:service|company|office|job|work\w*|sober)\b|# (?:at|with|in) ")
 _MOURNING = rule(
     r"\b(?:miss(?:ing)? (?:him|her|you)|grave\w*|cemetery|funeral|rip|mass|candle|memory|memorial"
-    r"|peacefully|cancer|hospice|ashes|vet|heartbroken|died|death)\b|\byears?(?: \S+){0,2} since\b"
+    r"|peacefully|cancer|hospice|ashes|vet|heartbroken|died|death)\b"
+    r"|\b(?:pneumonia|rites|stroke|rest (?:his|her)|in (?:his|her) sleep)\b"
+    r"|\byears?(?: \S+){0,2} (?:since|that|ago)\b"
 )
 _MISLAID = rule(r"\b(?:found|minutes?|hour|crowd)\b")
-_LONG_AGO = rule(r"\b(?:ago|since|years?)\b")
+_LONG_AGO = rule(r"\b(?:ago|since|years?|gotcha)\b")
 
 _BIRTHDAYS = [
     Cue(BIRTHDAY, Kind.NOUN, rule(rf"\b{_NTH_OR_NOT}(?:birthday|b[-']?day|birth anniversary)\b")),
@@ -76,26 +95,53 @@ _BIRTHDAYS = [
         Kind.NOUN,
         rule(rf"(?<=(?<!(?:and|&) )@'s |\b(?:my|his|her) )(?=18|[2-9]\d|100){_NTH_ALONE}"),
     ),
-    Cue(BIRTHDAY, Kind.FIRST, rule(r"\b(?:born\b|b\.(?= #)|dob\b|date of birth|birth ?date)")),
+    Cue(
+        BIRTHDAY, Kind.NOUN, rule(rf"(?<=\bwould(?:'ve| have) been (?:@'s|his|her) ){_NTH}(?! \w)")
+    ),
+    Cue(BIRTHDAY, Kind.NOUN, rule(rf"(?<=@'s ){_NTH_ALONE}"), _OF_A_BIRTHDAY, rule(COUPLE)),
+    # "Orla's is the 14th, not the 4th", in a note about a card that came early.
+    Cue(BIRTHDAY, Kind.NOUN, rule(r"(?<=@'s )is(?= (?:on )?#,? not #)"), needs=_OF_A_BIRTHDAY),
+    Cue(BIRTHDAY, Kind.FIRST, rule(r"\b(?:born\b|b\.(?= #)|d\.?o\.?b\b\.?|date of birth)")),
+    Cue(BIRTHDAY, Kind.FIRST, rule(r"\b(?:birth ?date|whelped|foaled)\b")),
     Cue(BIRTHDAY, Kind.FIRST, rule(r"\ban? (?P<when>#) baby\b")),
-    Cue(BIRTHDAY, Kind.FIRST, rule(r"\b(?:came into the world|gave birth to (?P<who>@))")),
+    Cue(BIRTHDAY, Kind.FIRST, rule(r"\b(?:came into th(?:e|is) world|gave birth to (?P<who>@))")),
     Cue(
         BIRTHDAY,
         Kind.FIRST,
-        rule(r"\barrived\b|\bwelcomed (?:baby |little )?(?P<who>@)"),
-        needs=_NEWBORN,
+        rule(r"\barrived\b(?! at \p{L}| home| back)|\bwelcomed (?:baby |little )?(?P<who>@)"),
+        needs=_OF_A_BIRTH,
     ),
-    Cue(BIRTHDAY, Kind.COUNT, rule(rf"\bturn(?:s|ed|ing)? {_AGE}")),
-    Cue(BIRTHDAY, Kind.COUNT, rule(rf"\b(?:hit|hits|hitting|reached|reaches) {_MILESTONE}")),
+    Cue(
+        BIRTHDAY,
+        Kind.FIRST,
+        rule(r"(?:'s|\bis) here\b|\b(?:had|delivered|blessed with|welcomed|gave birth)\b"),
+        needs=NEWBORN,
+    ),
+    Cue(BIRTHDAY, Kind.COUNT, rule(rf"\b(?:turn(?:s|ed|ing)?|became|becomes) {_AGE}")),
+    Cue(
+        BIRTHDAY,
+        Kind.COUNT,
+        rule(r"(?<=(?:\bnot|n't)(?: \w+)? )(?P<years>\d{1,3}) (?:un)?till? (?P<when>#)"),
+    ),
+    Cue(
+        BIRTHDAY,
+        Kind.COUNT,
+        rule(rf"(?:{_MILESTONE}|{_BY_CUSTOM}){_AT_A_TIME} for (?P<who>@)(?!'s)"),
+    ),
+    Cue(BIRTHDAY, Kind.COUNT, rule(rf"\b(?:hit|hits|hitting|reached|reaches|made) {_MILESTONE}")),
     Cue(
         BIRTHDAY,
         Kind.COUNT,
         rule(rf"(?<!{COUPLE} (?:have )?)\bcomplet(?:ed|es|ing) {YEARS}(?: of age)?(?= (?:on )?#)"),
         unless=_WORK,
     ),
+    Cue(BIRTHDAY, Kind.COUNT, rule(rf"\bcomplete[ds] {_NUMBER}(?= on #)"), unless=_WORK),
     Cue(BIRTHDAY, Kind.AGE, rule(rf"(?<=(?:{_TO_BE}|@) )\b{_AGE}"), unless=_MEASURING),
     Cue(
-        BIRTHDAY, Kind.AGE, rule(rf"(?<=^|[,:-] )\b(?=\S+ (?:on )?#(?:[.!]|$)|\d+ years old){_AGE}")
+        BIRTHDAY,
+        Kind.AGE,
+        rule(rf"(?<=^|[,:-] )\b(?={_ADVERBS}{_PLAINLY_AN_AGE}){_AGE}"),
+        unless=_WEATHER,
     ),
 ]
 
@@ -105,19 +151,32 @@ _DEATHS = [
         DEATH,
         Kind.FIRST,
         rule(
-            r"\b(?:passed|left us)(?= (?:on |in )?#| peacefully| ?[,.]|$)|\bput (?:down|to sleep)"
+            r"\b(?:passed(?: on)?|left us|(?<=@ )expired)(?= (?:on |in )?#| peacefully| ?[,.]|$)"
+            r"|\bslipped away\b|\bput (?:down|to sleep)"
         ),
         needs=_MOURNING,
+    ),
+    Cue(
+        DEATH,
+        Kind.FIRST,
+        rule(r"\b(?:went (?:home )?to be with (?:the )?@|crossed the rainbow bridge)"),
     ),
     Cue(DEATH, Kind.FIRST, rule(r"\bput (?P<who>@) (?:down|to sleep)"), needs=rule(r"\bvet\b")),
     Cue(
         DEATH,
         Kind.FIRST,
-        rule(r"(?<=^|\b(?:we|i) |# )(?:lost|losing) (?P<who>@)(?= (?:on |in )?#| to | ?[,.]|$)"),
+        rule(
+            r"(?<=^|\b(?:we|i) |# )(?:lost|losing) (?:my |our |dear )*(?P<who>@)"
+            r"(?= (?:on |in )?#| to | ?[,.]|$)"
+        ),
         unless=_MISLAID,
     ),
     Cue(DEATH, Kind.FIRST, rule(r"(?<=\bsince )(?P<who>@)'s (?:death|passing)")),
-    Cue(DEATH, Kind.NOUN, rule(rf"\b{_NTH_OR_NOT}(?:death anniversary|(?:memorial|death) day)")),
+    Cue(
+        DEATH,
+        Kind.NOUN,
+        rule(rf"\b{_NTH_OR_NOT}(?:death anniversary|(?:memorial|death) day|yahrzeit)"),
+    ),
     Cue(
         DEATH,
         Kind.NOUN,
@@ -138,7 +197,10 @@ _WEDDINGS = [
     Cue(
         WEDDING,
         Kind.NOUN,
-        rule(rf"\b(?:{_JEWEL} |{YEARS} |{_NTH_OR_NOT})(?:wedding |marriage )?anniversary\b(?! of)"),
+        rule(
+            rf"\b(?:{_JEWEL} |{YEARS} |{_NTH_OR_NOT})"
+            r"(?:wedding |marriage )?anniv(?:ersary)?\b(?! of)"
+        ),
     ),
     Cue(WEDDING, Kind.NOUN, rule(rf"\b{_JEWEL} wedding\b")),
     Cue(WEDDING, Kind.NOUN, rule(rf"(?<={COUPLE}'s |\bour ){_NTH_ALONE}")),
@@ -155,18 +217,23 @@ _WEDDINGS = [
     Cue(
         WEDDING,
         Kind.FIRST,
-        rule(r"(?<!\b(?:getting|gets?|be|are|is|am) |'[ms] )\b(?:married|tied the knot|eloped)\b"),
+        rule(
+            r"(?<!\b(?:getting|gets?|be|are|is|am) |'[ms] )"
+            r"\b(?:married|hitched|wed(?= (?:on |in )?#)|tied the knot|eloped)\b"
+        ),
     ),
     Cue(WEDDING, Kind.FIRST, rule(r"\bwedding(?: day| date|(?= was (?:on )?#))")),
 ]
 
 _OTHERS = [
+    Cue(SOBRIETY, Kind.NOUN, rule(r"\bsob(?:riety|er) (?:date|anniversary|birthday)\b")),
+    Cue(SOBRIETY, Kind.COUNT, rule(rf"{YEARS}{_AT_A_TIME} sober\b|\bsober (?:for )?{YEARS}")),
     Cue(NAME_DAY, Kind.NOUN, rule(r"\b(?:name[ -]?day|saint's day)\b")),
     Cue(ADOPTION, Kind.NOUN, rule(rf"\b{_NTH_OR_NOT}(?:gotcha|adoption) (?:day|anniversary)\b")),
     Cue(
         ADOPTION,
         Kind.FIRST,
-        rule(r"\badopted (?P<who>@|him|her)|(?<=\bwas )adopted\b"),
+        rule(r"\badopted (?:(?P<who>@|him|her)|an? \w+)|(?<=\bwas )adopted\b"),
         needs=_LONG_AGO,
     ),
 ]

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 import regex
 
 from homelore.schema.notes import SpecialDate
-from homelore.understanding.relative_rules import SPEAKER
 from homelore.understanding.references import FAMILY
+from homelore.understanding.relative_rules import SPEAKER
 from homelore.understanding.sketch import Sketch, rule
 
 _PAPERS = (

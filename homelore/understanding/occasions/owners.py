@@ -5,11 +5,12 @@ import regex
 from homelore.schema.kin import FEMALE, MALE
 from homelore.schema.vocabulary import BIRTHDAY, WEDDING
 from homelore.understanding.lexicon import is_given_name
-from homelore.understanding.occasions.cues import MARKS, Kind
-from homelore.understanding.occasions.pronouns import SPEAKER_WORDS, antecedent
+from homelore.understanding.occasions.cues import ADOPTION, GREETS, MARKS, NEWBORN, SOBRIETY, Kind
+from homelore.understanding.occasions.placing import count_of
+from homelore.understanding.occasions.pronouns import SPEAKER_WORDS, antecedent, people_of
 from homelore.understanding.occasions.scene import Scene
 from homelore.understanding.relative_rules import SPEAKER
-from homelore.understanding.sketch import PERSON, Sketch, rule
+from homelore.understanding.sketch import PERSON, Person, Sketch, rule
 from homelore.understanding.words import STOP_WORDS, fold, word_set
 
 _NOBODY = STOP_WORDS - {"will", "may"} | word_set("someone somebody everyone nobody baby")
@@ -30,16 +31,17 @@ _QUALITIES = r"(?:(?:actual|real|official|proper|exact|big|own|next|upcoming|mil
 _POSSESSORS = [
     rule(rf"(?:{_PEOPLE}(?:'s|')?|{_PRONOUN}) {_QUALITIES}$"),
     rule(rf"(?<!\b(?:the|a|my|our|his|her) ){_WORD}'s {_QUALITIES}$"),
+    rule(rf"{_CLAUSE_OPENS}(?P<given>\p{{L}}+)s $"),
     rule(rf"{_PEOPLE} (?:share|shares|have|has|had) (?:a|the same) {_QUALITIES}$"),
 ]
-_GREETS = rule(r"(?:^|[^\w\s] ?|\b(?:a|very) )happy $")
 _GREETED = rule(rf",? (?:to )?(?:(?:our|my|dear|little|wee) )*(?:{_PEOPLE}|(?P<who>us)\b)")
 _OWNER_FOLLOWS = rule(rf" (?:of|for) {_PEOPLE}(?!'s)")
 _SPOUSE = rule(r"(?: to)? (?P<who>@(?: @)?)(?!'s)")
 
 _HELPING_VERBS = rule(
     r"(?r)(?:(?:^|[ ,]+)(?:is|are|am|was|were|has|have|had|will|would|be|been|got|going to|gonna"
-    r"|who|just|finally|officially|actually|also|both|all|sadly|suddenly|now|completed?)"
+    r"|who|just|finally|officially|actually|also|both|all|sadly|suddenly|now|not|isn't"
+    r"|completed?|celebrat(?:e|es|ed|ing))"
     r"|'(?:s|m|ll|ve|d|re))* *$"
 )
 _ASIDE = rule(r"(?<=@)(?: ?\([^()]*\)|, [^,]+,| - [^-]+ -| (?:from|at|in) [^,]{1,30}| next door)$")
@@ -48,14 +50,32 @@ _SUBJECTS = [
     rule(rf"{_PRONOUN}$"),
     rule(rf"{_CLAUSE_OPENS}{_WORD}$"),
 ]
+_LAST_NAMED = rule(r"(?P<who>@(?: @)?)$")
 _VERBLESS_SUBJECT = rule(rf"{_CLAUSE_OPENS}(?:little |wee |our )?{_PEOPLE} $")
-_NO_SUBJECT = rule(r"(?:^|[,;:(–—-]|#|\band|^(?:it|it's|that's)|\bmarks|\bmakes) *$")
+_NO_SUBJECT = rule(r"(?:^|[,;:(–—-]|#|\band|^(?:it|it's|that's)|\bmarks|\bmakes|\bsays?) *$")
+_NAMED_LAST = rule(rf" (?:as of )?#, (?:(?:my|our|dear|little|wee) )*{_PEOPLE}[.!]*$")
+_BABYS_NAME = rule(
+    r"(?:\b(?:named|called|calling|naming|name is|name's|meet)(?: him| her)?:? "
+    r"|\b(?:baby|boy|girl|son|daughter)[,:]? |(?<=\n|[:!–—-] ))(?P<who>@)(?= ?[,.!(]|$| \d| on| #)"
+)
+_WHOSE_BABY = ("had", "delivered", "blessed with", "welcomed", "gave birth")
+_ACTS = rule(r"(?m)(?:^|\band )@ \w")  # "She's 5 today! Tom made the cake" is not about Tom.
+_THIRD_PERSON = rule(r"\b(?:he|hes|him|his|she|shes|her|they|them|their|baby|boy|girl)\b")
+_FIRST_PERSON = rule(r"\b(?:i|im|me|my)\b")
+_GIVEN_TO_ME = rule(r"\b(?:got|gave|made|bought|took|brought|sent) me\b|\bi (?:got|feel)\b")
+_YOUNGEST_WRITER = 13  # A smaller age with no subject is a parent's news.
 
 
 def find_owners(scene: Scene) -> list[str] | None:
     """None if it is no person's, as in "the car died". Empty if it is unclear whose it is."""
     if who := scene.group("who"):
         return _meant(who, scene, scene.before)
+    if baby := _newborn(scene):
+        return baby
+    if scene.match[0].lower() in _WHOSE_BABY:
+        return []
+    if scene.cue.occasion == ADOPTION and regex.match(r"adopted an? ", scene.match[0], regex.I):
+        return antecedent(scene, scene.sketch.outline, None)
     owners = _possessor(scene)
     if owners is None:
         owners = _named_after(scene) if scene.cue.kind is Kind.NOUN else _subject(scene)
@@ -68,11 +88,27 @@ def find_owners(scene: Scene) -> list[str] | None:
 def names_in(words: str, sketch: Sketch) -> list[str]:
     """One name for each of those whom "and" joins. A name is better than "my son"."""
     names = []
-    for one in regex.split(r" (?:and|&) ", words):
+    joined = regex.split(r" (?:and|&) ", words)
+    if any(_is_child_of_a_name(who) for who in sketch.people_in(joined[-1])[:1]):
+        joined = joined[-1:]  # "Tom and Orla's daughter" is one person.
+    for one in joined:
         people = sketch.people_in(one)
         named = [who for who in people if not who.step] or people
         names.append(named[-1].name if named else SPEAKER)
     return names
+
+
+def _is_child_of_a_name(who: Person) -> bool:
+    return bool(who.step and who.step.role in ("child", "twin", "pet") and "'s " in who.name)
+
+
+def _newborn(scene: Scene) -> list[str]:
+    """News of a birth often gives the name by itself: "Orla had a girl! Isla Rose, 7lb 2oz"."""
+    if (scene.cue.occasion, scene.cue.kind) != (BIRTHDAY, Kind.FIRST):
+        return []
+    named = NEWBORN.search(scene.sketch.outline) and _BABYS_NAME.search(scene.rest)
+    people = scene.sketch.people_in(named["who"]) if named else []
+    return [who.name for who in people if not who.step]
 
 
 def _possessor(scene: Scene) -> list[str] | None:
@@ -86,7 +122,7 @@ def _possessor(scene: Scene) -> list[str] | None:
 
 def _named_after(scene: Scene) -> list[str] | None:
     """For a noun without a possessor: "happy birthday Tom", or a bare "Birthday: 3 May"."""
-    greets = _GREETS.search(scene.before)
+    greets = GREETS.search(scene.before)
     if match := (_GREETED if greets else _OWNER_FOLLOWS).match(scene.after):
         return _owners_in(match, scene)
     return _left_unsaid(scene) if greets or _NO_SUBJECT.search(scene.before) else None
@@ -98,6 +134,8 @@ def _subject(scene: Scene) -> list[str] | None:
         return _owners_in(match, scene) if match else None
     helping = _HELPING_VERBS.search(scene.before)
     words = scene.before[: helping.start()] if helping else scene.before
+    if helping and "who" in helping[0] and (relative := _LAST_NAMED.search(words)):
+        return _owners_in(relative, scene)
     for text in (_ASIDE.sub("", words + ",").rstrip(","), _ASIDE.sub("", words)):
         matches = (match for pattern in _SUBJECTS if (match := pattern.search(text)))
         for match in matches:
@@ -110,14 +148,31 @@ def _left_unsaid(scene: Scene) -> list[str]:
     """A diary leaves out "I", and any note leaves out whoever it has just been speaking of."""
     said_before = " ".join([*scene.earlier, scene.before])
     if scene.cue.occasion == WEDDING:
-        return _couple(scene) or [SPEAKER][PERSON in said_before :]
+        return _couple(scene) or ([] if PERSON in said_before else [SPEAKER])
+    if last := _NAMED_LAST.match(scene.after):
+        return names_in(last["who"], scene.sketch)
     if PERSON in said_before:
         return antecedent(scene, scene.before, None)
-    alone = not scene.sketch.marked and scene.match[0].lower().startswith(("turn", "hit"))
-    return [SPEAKER] if alone else []
+    if scene.cue.occasion == SOBRIETY:
+        return [] if scene.sketch.marked else [SPEAKER]
+    counts = scene.cue.occasion == BIRTHDAY and scene.cue.kind in (Kind.COUNT, Kind.AGE)
+    return _whose_age(scene) if counts and scene.index == 0 else []
+
+
+def _whose_age(scene: Scene) -> list[str]:
+    """For a note that opens with a bare "15 today!"."""
+    note, people = scene.sketch.outline, people_of(scene.sketch, scene.sketch.outline)
+    if (count_of(scene) or 0) < _YOUNGEST_WRITER:
+        named = not any(who.step for who in scene.sketch.marked)
+        return people if named and len(people) == 1 and not _FIRST_PERSON.search(note) else []
+    bare_number = scene.cue.kind is Kind.AGE and scene.match[0].isdigit() and "!" not in note
+    nobody_else = not (people or bare_number or _THIRD_PERSON.search(note))
+    return [SPEAKER] if nobody_else or _GIVEN_TO_ME.search(note) else []
 
 
 def _owners_in(match: regex.Match[str], scene: Scene) -> list[str] | None:
+    if given := match.groupdict().get("given"):  # "Toms birthday"
+        return [given] if is_given_name(fold(given)) and fold(given) not in _NOBODY else None
     if word := match.groupdict().get("word"):
         return [word] if _is_a_name_here(word, scene) else None
     return _meant(match["who"], scene, scene.before[: match.start()])
@@ -128,7 +183,10 @@ def _meant(words: str, scene: Scene, before: str) -> list[str]:
     if word in SPEAKER_WORDS:
         return [SPEAKER]
     if word in _GENDERS:
-        return antecedent(scene, before, _GENDERS[word])
+        if PERSON in " ".join([*scene.earlier, before]):
+            return antecedent(scene, before, _GENDERS[word])
+        later = people_of(scene.sketch, scene.rest, _GENDERS[word])
+        return later if len(later) == 1 and not _ACTS.search(scene.rest) else []
     if word in ("they", "their"):
         return _couple(scene)
     return names_in(words, scene.sketch)

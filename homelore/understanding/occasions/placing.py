@@ -8,7 +8,7 @@ import regex
 
 from homelore.schema.periods import Period, exists, falls_on
 from homelore.schema.vocabulary import BIRTHDAY
-from homelore.understanding.occasions.cues import YEARS, YEARS_IN_WORDS, Kind
+from homelore.understanding.occasions.cues import NEWBORN, YEARS, YEARS_IN_WORDS, Kind
 from homelore.understanding.occasions.scene import Scene
 from homelore.understanding.sketch import rule
 from homelore.understanding.when import When
@@ -19,8 +19,9 @@ _SOON_DAYS = 31
 _PAST = rule(r"\b(?:was|were|turned|had|hit|completed|reached|fell|forgot|missed|marked)\b")
 _FUTURE = rule(r"\b(?:will|would|turns|turning|be|coming|hits|completes|next)\b|'ll\b")
 _PRESENT = rule(r"\b(?:is|are|am|falls|marks)\b|(?<=\b(?:it|he|she))'s|'m\b")
-_YEARS_SINCE = rule(rf"{YEARS}(?: (?:on )?#)? since (?:\S+ ){{0,4}}$")
+_YEARS_SINCE = rule(rf"{YEARS}(?: (?:on )?#)? (?:since|that) (?:\S+ ){{0,4}}$")
 _YEARS_BESIDE = rule(rf"(?:^|[,:(!.-] ?|# ){YEARS}(?: married| together| now| already)?(?! ?\w)")
+_AGE_BESIDE = rule(r"(?:[,:(!.-] ?)(?P<years>\d{1,3})(?: years old)?(?: #)?(?:[.!)](?!\d)|$)")
 
 
 class Tense(Enum):
@@ -48,7 +49,9 @@ def place(scene: Scene, when: When) -> Placed:
         return Placed(year=_year_from_count(scene, period, count))
     month, day = _month_day(when, period)
     year = None
-    if period and count is not None:
+    if when.year and count and abs(when.year + count - scene.sketch.today.year) <= 1:
+        year = when.year  # "She is 70 today (3 May 1956)"
+    elif period and count is not None:
         year = period.first.year - count
     elif when.year and _gives_the_first_year(scene, when.year):
         year = when.year
@@ -61,11 +64,20 @@ def count_of(scene: Scene) -> int | None:
     if not words and scene.cue.kind is Kind.FIRST:
         since = _YEARS_SINCE.search(scene.before)
         words = since["years"] if since else ""
-    elif not words and scene.cue.occasion != BIRTHDAY:
-        beside = _YEARS_BESIDE.search(f"{scene.after} {scene.next_sentence}")
+    elif not words:
+        pattern = _AGE_BESIDE if scene.cue.occasion == BIRTHDAY else _YEARS_BESIDE
+        beside = pattern.search(f"{scene.after} {scene.next_sentence}".rstrip())
         words = beside["years"] if beside else ""
+    return years_in(words)
+
+
+def years_in(words: str) -> int | None:
     digits = regex.sub(r"\D", "", words)
     return int(digits) if digits else YEARS_IN_WORDS.get(words.lower())
+
+
+def is_news(when: When, today: date) -> bool:
+    return bool(when.past and 0 <= (today - when.past.first).days <= _NEWS_FOR_DAYS)
 
 
 def year_from_timeless_count(scene: Scene, known: Placed) -> int | None:
@@ -95,10 +107,11 @@ def _first_occasion(scene: Scene, when: When) -> Placed:
     if period.days > 1:  # "5 years ago" is often a year out.
         counted = "ago" in scene.sketch.text[when.start : when.end].lower() and period.days > 31
         return Placed(year=None if counted else _one_year(period))
-    fresh = (today - period.first).days <= _NEWS_FOR_DAYS
+    fresh = is_news(when, today)
     if when.month_day and not when.month_day[0] and not fresh:
         return Placed()
-    dated = when.year or not when.month_day or (fresh and scene.cue.occasion != BIRTHDAY)
+    just_happened = scene.cue.occasion != BIRTHDAY or NEWBORN.search(scene.sketch.outline)
+    dated = when.year or not when.month_day or (fresh and just_happened)
     return _checked(*_month_day(when, period), period.first.year if dated else None)
 
 

@@ -1,6 +1,7 @@
 """Who "he" or "she" is. Where it could be either of two people, it is neither."""
 
 from homelore.schema.kin import FEMALE, MALE
+from homelore.understanding.lexicon import is_given_name
 from homelore.understanding.occasions.scene import Scene
 from homelore.understanding.references import TITLES
 from homelore.understanding.sketch import Person, Sketch, rule
@@ -13,23 +14,56 @@ _MENTION = rule(r"@(?:(?: |, | ?\(|: | - | is )@(?!'s| and))*")
 _SOMEONE_ELSES = rule(r"'s (?:\w+ )?(?:teacher|tutor|coach|boss|colleague|classmate|\w*sitter)\b")
 _INTRODUCES = rule(r"^[^,.]{0,20}?@(?: @)?(?:,|:| -| ?\(| is (?:@|my|our|an?|the)\b)|\bcall\w* @")
 _OPENS_WITH_PRONOUN = rule(r"^(?:he|she)\b")
+_NAMED_FOR = rule(r"\b(?:named|called|calling|naming) (?:him|her) (?P<who>@)")
+_BROUGHT_IN = rule(
+    r"\b(?:has|have|got|made|met) an? (?:\w+ ){1,2}\w+(?:,|:| called| named) (?P<who>@)"
+)
+_PLACE_OR_THING = rule(r"\b(?:from|in|at|on|the|via) $")
+_SUBJECT_PRONOUN = {MALE: rule(r"\bhe\b"), FEMALE: rule(r"\bshe\b")}
 
 
 def antecedent(scene: Scene, before: str, gender: str | None) -> list[str]:
     """The one name, or none. `before` is the sentence up to the pronoun."""
     sketch = scene.sketch
+    so_far = "\n".join([*scene.earlier, before])
+    if newcomer := _NAMED_FOR.search(so_far) or _BROUGHT_IN.search(so_far):
+        return people_of(sketch, newcomer["who"], gender)
     for sentences in ([before], [*scene.earlier, before]):
         text = "\n".join(sentences)
         if _SOMEONE_ELSES.search(text) and not _INTRODUCES.search(sentences[0]):
             return []
-        names = [
-            _best_name(people)
-            for mention in _MENTION.finditer(text)
-            if (people := _fitting(sketch, mention[0], gender))
-        ]
-        if names and (len(set(names)) == 1 or _keeps_to_one_person(sentences)):
+        names = people_of(sketch, text, gender)
+        settled = _keeps_to_one_person(sentences) or _is_established(sketch, text, gender)
+        if len(names) == 1 or (names and settled):
             return names[:1]
     return []
+
+
+def people_of(sketch: Sketch, text: str, gender: str | None = None) -> list[str]:
+    """One name for each person in a piece of the outline."""
+    names = (
+        _best_name(people)
+        for mention in _MENTION.finditer(text)
+        if (people := _fitting(sketch, mention[0], gender))
+        and (_is_plainly_a_person(people[0]) or not _PLACE_OR_THING.search(text[: mention.start()]))
+    )
+    return list(dict.fromkeys(names))
+
+
+def _is_established(sketch: Sketch, text: str, gender: str | None) -> bool:
+    """Whether "she" was already said of one person, and only doubtful names have come since."""
+    said = _SUBJECT_PRONOUN[gender].search(text) if gender else None
+    if not said or len(people_of(sketch, text[: said.start()], gender)) != 1:
+        return False
+    return not any(map(_is_plainly_a_person, _fitting_each(sketch, text[said.end() :], gender)))
+
+
+def _is_plainly_a_person(who: Person) -> bool:
+    return bool(who.step) or is_given_name("".join(split(who.name)[:1]))
+
+
+def _fitting_each(sketch: Sketch, text: str, gender: str | None) -> list[Person]:
+    return [who for one in _MENTION.findall(text) for who in _fitting(sketch, one, gender)]
 
 
 def _keeps_to_one_person(sentences: list[str]) -> bool:

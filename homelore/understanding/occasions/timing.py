@@ -2,9 +2,9 @@
 
 import regex
 
-from homelore.schema.periods import Period
 from homelore.understanding.lexicon import can_be
-from homelore.understanding.occasions.cues import MARKS, YEARS, Kind
+from homelore.understanding.occasions.cues import CELEBRATING, MARKS, YEARS, Kind
+from homelore.understanding.occasions.inferring import inferred_time
 from homelore.understanding.occasions.scene import Scene
 from homelore.understanding.sketch import TIME, rule
 from homelore.understanding.when import When
@@ -19,7 +19,7 @@ _LINKS = word_set("""
     which that falls fell lands comes coming up down date day actually really officially
     definitely always exactly already only just btw fyi again wrong right mixed not isn't isnt
     marks makes since when we i he she they my our his her their got little wee baby dear big
-    actual real happy share
+    actual real happy share come itself um uh er per
 """)
 # After "born" or "died" almost anything may come before the time, but not another clause.
 _NEW_CLAUSE = word_set("""
@@ -30,26 +30,19 @@ _AFTER_THE_DAY_ITSELF = word_set(
     "falls fell comes coming lands wrong mixed really actually btw fyi"
 )
 
-_CELEBRATING = rule(
-    r"\b(?:party|parties|sleepover|celebrat\w+|belated|early|late|advance|book(?:ed|ing)?"
-    r"|order(?:ed)?|invit\w+|dinner|lunch|drinks|bbq|barbie|sitter|surprise|doing|having)\b"
-)
 _THE_DAY_ITSELF = rule(r"\b(?:actual|real|official) $")
 _AS_A_REASON = rule(r"\b(?:for|at|from|after|before) (?:\S+ ){1,3}$")
 _DENIES = rule(r"(?:\bnot|n't|\bisnt|\bdown as|\b(?:said|wrote|put))(?: on)? $")
 _MENDS = rule(
-    rf"{MARKS}(?P<words>(?:(?:but|sorry|no|oops|wait|actually|really|i mean|make that|it's|its|it is"
-    rf"|in fact|on)\b{MARKS})*+)(?P<when>#)"
+    rf"{MARKS}(?P<words>(?:(?:but|sorry|no|oops|wait|actually|really|i mean|make that|it's|its"
+    rf"|it is|in fact|on)\b{MARKS})*+)(?P<when>#)"
 )
 _OPENS_CLAUSE = rule(rf"(?:^{MARKS}|[,;:(] ?|\b(?:and|but|so|that|believe) )(?:on |in |as of )?$")
+_IN_APPOSITION = rule(r", (?:which is )?(?:my|his|her|our|@'s) ")
 _CLAUSE_ENDS = rule(r" *(?:$|[^\w\s\p{Co}]|(?:and|so|but)\b)")
 _JUST_THE_TIME = rule(r"^(?:(?:it|that|the date)(?:'s|s| is| was| falls) )?(?:on )?(?P<when>#)\W*$")
 _SAYS_THE_TIME = rule(r"^(?:it|that|the date)(?:'s|s| is| falls) (?:on )?(?P<when>#)")
 _SETS_THE_DAY = rule(r"^(?:(?:what a|big|special|huge|sad|hard) day )?(?P<when>#)\W*$")
-
-_GREETS = rule(r"(?:^|[^\w\s] ?|\b(?:a|very) )happy $")
-_IT_IS = rule(r"(?:^|[,!] )(?:it's|its|it is) (?:@ and )?(?:@'s|my|our|his|her) $")
-_NOT_THE_DAY = rule(r"\b(?:just|now|nearly|almost|when|recently|already)\b")
 
 
 def names_a_celebration(scene: Scene) -> bool:
@@ -65,7 +58,7 @@ def names_a_celebration(scene: Scene) -> bool:
     clause = regex.split(r"[,;:]| but ", scene.before)[-1]
     if not regex.search(r"birthday|day|anniversary|wedding", scene.match[0], regex.I):
         clause = scene.sentence  # "Shane's 40th" is as often the party as the day.
-    return bool(_CELEBRATING.search(clause))
+    return bool(CELEBRATING.search(clause))
 
 
 def find_time(scene: Scene) -> When | None:
@@ -73,11 +66,13 @@ def find_time(scene: Scene) -> When | None:
         return scene.sketch.time(marker)
     options = [when for when in (_following(scene), _leading(scene)) if when]
     when = min(options, key=_vagueness, default=None) or _in_neighbour(scene)
+    if when and _vagueness(when) > 1 and (day := inferred_time(scene)) and day.month_day:
+        return day._replace(year=day.year or when.year)
     if when and not when.month_day and scene.cue.kind is Kind.NOUN:
         # "Bought a kite for his birthday today" dates the buying.
         bought = _AS_A_REASON.search(scene.before) and not regex.match(r"\W+which", scene.after)
         return None if bought else when
-    return when or _day_of_writing(scene)
+    return when or inferred_time(scene)
 
 
 def _vagueness(when: When) -> int:
@@ -105,6 +100,8 @@ def _as_mended(scene: Scene, when: When, rest: str, denied: bool) -> When | None
     if when.month_day and not corrects:
         return when
     month, day = other.month_day
+    if not month and mend["words"].lower() == "no ":
+        return None  # It corrects the day, or in Scots it denies it.
     if not month and when.month_day:
         return When(None, None, (when.month_day[0], day), when.year)
     if when.year and not other.year and not corrects:  # "born in 1979, on 23 August"
@@ -117,10 +114,9 @@ def _leading(scene: Scene) -> When | None:
     if not markers:
         return None
     ahead, between = scene.before[: markers[-1].start()], scene.before[markers[-1].end() :]
-    counted = rule(rf"{YEARS} (?:on )?$").search(ahead) and between.startswith(" since ")
-    if not (counted or _OPENS_CLAUSE.search(ahead)) or regex.search(
-        r"\band\b|\bnot\b|n't", between
-    ):
+    joined = rule(rf"{YEARS} (?:on )?$").search(ahead) and between.startswith((" since ", " that "))
+    joined = joined or _IN_APPOSITION.fullmatch(between)
+    if not (joined or _OPENS_CLAUSE.search(ahead)) or regex.search(r"\band\b|\bnot\b|n't", between):
         return None
     has_its_own = scene.cue.kind is Kind.NOUN and not _CLAUSE_ENDS.match(scene.after)
     if _only_links(regex.sub(YEARS, "", between)) and not has_its_own:
@@ -148,18 +144,3 @@ def _in_neighbour(scene: Scene) -> When | None:
     match = _JUST_THE_TIME.search(following) or _SAYS_THE_TIME.search(following)
     match = match or _SETS_THE_DAY.search("".join(scene.earlier[-1:]))
     return scene.sketch.time(match["when"]) if match else None
-
-
-def _day_of_writing(scene: Scene) -> When | None:
-    """Some things are said only on the day: "Happy birthday", "It's our anniversary", "He's 5!"."""
-    sketch, today = scene.sketch, Period.day(scene.sketch.today)
-    if scene.cue.kind is Kind.NOUN:
-        announces = _IT_IS.search(scene.before) and _CLAUSE_ENDS.match(scene.after)
-        on_the_day = bool(announces or _GREETS.search(scene.before))
-    else:
-        exclaims = scene.after.startswith("!") and scene.index == 0
-        ahead = regex.search(r"turn(?:s|ing)|\bbe\b", scene.sentence, regex.I)
-        counts = scene.cue.kind is not Kind.FIRST
-        on_the_day = counts and exclaims and not (ahead or _NOT_THE_DAY.search(scene.sentence))
-    elsewhere = TIME in scene.sentence or _CELEBRATING.search(sketch.outline)
-    return When(today, today) if on_the_day and not elsewhere else None

@@ -28,14 +28,21 @@ _NAMED_DAYS = {
     r"new year'?s day": (1, 1),
     r"burns night": (1, 25),
     r"australia day": (1, 26),
-    r"(?:st\.? )?valentine'?s(?: day|(?! \w))": (2, 14),
+    r"(?:st\.? )?brigid'?s day": (2, 1),
+    r"groundhog day(?<=on \w+ day)": (2, 2),
+    r"(?:st\.? )?valentine'?s(?: day|(?! (?!and|so|but)\w))": (2, 14),
     r"leap day": (2, 29),
-    r"(?:st\.? )?(?:patrick|paddy)'?s day": (3, 17),
+    r"st\.? david'?s day": (3, 1),
+    r"(?:st\.? )?(?:patrick|paddy|patty)'?s day": (3, 17),
     r"april fool'?s'?(?: day)?": (4, 1),
     r"anzac day": (4, 25),
+    r"cinco de mayo": (5, 5),
+    r"juneteenth": (6, 19),
     r"canada day": (7, 1),
     r"hallowe'?en": (10, 31),
     r"bonfire night|guy fawkes(?: night| day)?": (11, 5),
+    r"veterans'? day|armistice day": (11, 11),
+    r"st\.? andrew'?s day": (11, 30),
     r"(?:christmas|xmas) eve": (12, 24),
     r"(?:christmas|xmas)(?: day|(?<=(?:\bon|days? after|days? before) \w+)(?! eve))": (12, 25),
     r"boxing day|(?:st\.? )?stephen'?s'?s? day": (12, 26),
@@ -59,6 +66,9 @@ _NO_DAY_FOLLOWS = r"(?! \d\d?(?:st|nd|rd|th)?\b(?![:.]\d| ?[ap]m\b| years?\b))" 
 _DATE_EXPECTED = r"(?=\d\d?/)(?<=\b(?:on |(?:birthday|bday|born|dob|anniversary)[^.]{1,80}))"
 _MONTH_EXPECTED = r"(?<=\b(?:in|since|from|until|during|early|mid|late|end of)[ -])"
 _YEAR_EXPECTED = r"(?<=\b(?:in|since|from|until|during|of|born|b\.) |, |\()"
+
+_WHOLE_NUMERIC_DAY = regex.compile(r"(?<![\d/])(\d\d?)/(\d\d?)/\d\d")
+_TODAY = regex.compile(r"\b(?:today|tonight|this morning)\b", regex.I)
 
 
 def _years_given(match: Match, today: date) -> tuple[int, int] | None:
@@ -109,9 +119,19 @@ def _calendar_day(match: Match, today: date) -> When:
 
 def _numeric_day(match: Match, today: date) -> When:
     first, second = int(match["first"]), int(match["second"])
-    if first != second and max(first, second) <= 12:
-        return UNREADABLE  # 03/04 is March to some and April to others.
-    return _on_day(match, today, min(first, second), max(first, second))
+    if first == second or max(first, second) > 12:
+        return _on_day(match, today, min(first, second), max(first, second))
+    # 03/04 is March to some and April to others, so it needs something to tell which.
+    orders = {
+        int(one) > 12
+        for one, other in _WHOLE_NUMERIC_DAY.findall(match.string)
+        if min(int(one), int(other)) <= 12 < max(int(one), int(other))
+    }
+    if len(orders) == 1:
+        return _on_day(match, today, *((second, first) if orders.pop() else (first, second)))
+    if {first, second} == {today.month, today.day} and _TODAY.search(match.string):
+        return _on_day(match, today, today.month, today.day)
+    return UNREADABLE
 
 
 def _named_day(month_day: tuple[int, int], match: Match, today: date) -> When:
@@ -190,7 +210,7 @@ DAYS: list[Form] = [
         for name, month_day in _NAMED_DAYS.items()
     ),
     (rf"(?:this day|today) (?:(?:in )?{YEAR}|(?P<which_year>last) year)", _this_day),
-    (rf"the {_DAY} of (?P<which_month>last|this|next) month", _day_of_month),
+    (rf"(?:the )?{_DAY} of (?P<which_month>last|this|next) month", _day_of_month),
     (
         rf"{ON_WEEKDAY}the (?P<day>\d\d?)(?:st|nd|rd|th)(?= ?[^\w\s]|$| (?:not|and|so|but|at)\b)",
         _day_of_month,
@@ -206,6 +226,7 @@ LONGER_TIMES: list[Form] = [
     (rf"(?:{WHICH} |{_MONTH_EXPECTED}){_MONTH}(?!'s)", _month),
     (rf"(?:{WHICH} |(?<=\b(?:in|over|during) (?:the )?)){_SEASON}", _season),
     (rf"{_YEAR_EXPECTED}{YEAR}(?![-:/]\d)", _year),
+    (rf"(?<=\. ){YEAR}(?=[,.](?!\d)|$)", _year),
     (rf"(?<=\b(?:in|since|born) '){_SHORT_YEAR}", _year),
 ]
 

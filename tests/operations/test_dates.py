@@ -1,0 +1,128 @@
+"""Dates, from saving a note to listing what is coming up. The clock starts on 4 March 2026."""
+
+from datetime import UTC, datetime
+
+import pytest
+
+
+def birthday(name, month, day, year=None):
+    return [{"entity": name, "occasion": "birthday", "month": month, "day": day, "year": year}]
+
+
+def upcoming(family, days=364, **arguments):
+    rows = family.call("upcoming_dates", days=days, **arguments)["result"]
+    return [(row["entity"], row["date"], row.get("years")) for row in rows]
+
+
+def unread(family):
+    return [memory["id"] for memory in family.call("upcoming_dates").get("unread", [])]
+
+
+def test_today_a_birthday_is_still_listed_at_a_minute_to_midnight(family):
+    family.say("Otis was born on 4 March 2018")
+    family.now = datetime(2026, 3, 4, 23, 59, tzinfo=UTC)
+    assert upcoming(family, 1) == [("Otis", "2026-03-04", 8)]
+
+
+def test_today_a_window_runs_over_new_year(family):
+    family.say("Otis was born on 2 January 2018")
+    family.say("Orla's birthday is 30 December")
+    listed = upcoming(family, 3, start="2026-12-30")
+    assert listed == [("Orla", "2026-12-30", None), ("Otis", "2027-01-02", 9)]
+
+
+def test_no_year_a_leap_day_is_listed_every_year_with_no_age(family):
+    family.say("Otis's birthday is 29 February")
+    assert upcoming(family) == [("Otis", "2027-02-28", None)]
+    assert upcoming(family, start="2028-01-01") == [("Otis", "2028-02-29", None)]
+
+
+def test_no_year_apples_1604_gives_no_age(family):
+    family.say("From the address book", dates=birthday("Orla", 6, 9, 1604))
+    assert upcoming(family) == [("Orla", "2026-06-09", None)]
+
+
+def test_impossible_date_in_text_is_set_aside_and_harms_no_other(family):
+    family.say("Orla's birthday is 9 June")
+    impossible = family.say("Otis's birthday is 31 April")
+    assert upcoming(family) == [("Orla", "2026-06-09", None)]
+    assert unread(family) == [impossible]
+
+
+def test_impossible_date_in_structure_is_set_aside_and_harms_no_other(family):
+    family.say("Orla's birthday is 9 June")
+    impossible = family.say("Otis's big day", dates=birthday("Otis", 4, 31))
+    assert upcoming(family) == [("Orla", "2026-06-09", None)]
+    assert unread(family) == [impossible]
+
+
+@pytest.mark.parametrize(
+    "correction",
+    [
+        {"text": "Sorry, it's the 13th"},
+        {"text": "Otis's birthday is the 13th of March, not the 3rd"},
+        {"text": "Got that wrong", "dates": birthday("Otis", 3, 13)},
+    ],
+)
+def test_corrected_birthday_leaves_one_date_and_keeps_its_year(family, correction):
+    family.say("Otis was born on 3 March 2018")
+    family.say(**correction)
+    assert upcoming(family) == [("Otis", "2026-03-13", 8)]
+
+
+def test_corrected_birthday_returns_when_the_correction_is_forgotten(family):
+    family.say("Otis's birthday is 3 May")
+    family.call("forget", id=family.say("Otis's birthday is 13 May, not 3 May"))
+    assert upcoming(family) == [("Otis", "2026-05-03", None)]
+
+
+def test_a_bare_correction_days_later_mends_nothing(family):
+    family.say("Otis's birthday is 3 May")
+    family.say("Sorry, it's the 13th", on="2026-03-09")
+    assert upcoming(family) == [("Otis", "2026-05-03", None)]
+
+
+def test_relative_date_is_counted_from_the_notes_own_day(family):
+    family.bring(
+        {"text": "Otis lost a tooth last night", "created_at": "2021-06-10T09:00:00"},
+        {"text": "Orla turns 8 on Friday", "created_at": "2021-06-10T09:05:00"},
+    )
+    family.catch_up()
+    assert family.recall("tooth")[0]["date"] == "2021-06-09"
+    assert upcoming(family) == [("Orla", "2026-06-11", 13)]
+
+
+@pytest.mark.parametrize("first", ["Otis was born on 4 March 2018", "Otis is 8 today"])
+def test_a_late_greeting_does_not_move_a_birthday(family, first):
+    family.say(first)
+    family.say("Happy birthday Otis!", on="2026-03-05")
+    assert upcoming(family) == [("Otis", "2027-03-04", 9)]
+
+
+def test_a_year_from_another_note_gives_the_age(family):
+    family.say("Maeve's birthday is 9 June")
+    family.say("Maeve was born in 1951")
+    assert upcoming(family) == [("Maeve", "2026-06-09", 75)]
+
+
+def test_an_unread_note_is_settled_by_a_later_date(family):
+    vague = family.say("Orla's birthday is sometime in June")
+    assert unread(family) == [vague]
+    family.say("Orla's birthday is 9 June")
+    assert unread(family) == []
+
+
+def test_after_a_death_a_birthday_would_have_been(family):
+    family.say("Arthur was born on 2 April 1936")
+    family.say("Arthur died on 11 July 2019")
+    rows = family.call("upcoming_dates", days=364)["result"]
+    assert [(row["occasion"], row["years"], row.get("note")) for row in rows] == [
+        ("birthday", 90, "would have been 90"),
+        ("death anniversary", 7, None),
+    ]
+
+
+def test_a_one_off_date_falls_once(family):
+    family.say("Otis's passport expires on 3 May 2027")
+    listed = [upcoming(family, start=f"{year}-01-01") for year in (2026, 2027, 2028)]
+    assert listed == [[], [("Otis", "2027-05-03", None)], []]

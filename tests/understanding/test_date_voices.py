@@ -1,0 +1,175 @@
+"""Whole notes in many voices, model-written. All are from Wednesday 4 March 2026."""
+
+import pytest
+
+from homelore.schema.vocabulary import BIRTHDAY, DEATH, WEDDING
+from tests.support.dated_notes import days_in, read, table
+
+BIRTHDAYS = table("""
+    Himself is fifty on Saturday. Declan, I mean. Mammy is 81 tomorrow. => Mammy 1945-03-05
+    Cillian made the double figures today, God help us => Cillian 2016-03-04
+    Saoirse was seven yesterday and sure she's already planning eight => Saoirse 2019-03-03
+    Granny Nuala was born on Stephen's Day 1944 above in Mayo => Granny Nuala 1944-12-26
+    Our Padraig will be 21 on the 14th of June, please God => Padraig 2005-06-14
+    Well y'all, Colt is officially a teenager as of today. => Colt 2013-03-04
+    Memaw turns 90 come Sunday and she's fixin to outlive us all => Memaw 1936-03-08
+    Wade's birthday is the Fourth of July so he thinks the fireworks are his => Wade 07-04
+    Sweet sixteen for Kaylee today! => Kaylee 2010-03-04
+    Our mare Juno was foaled April 22, 2014 at the Miller place => Juno 2014-04-22
+    Otis is 8. Balloons all down the stairs. => Otis 2018-03-04
+    Boone turned 12 and we took him for brisket => Boone 2014-03-04
+    Today is Ananya's 6th birthday, we distributed sweets in her class => Ananya 2020-03-04
+    Rohan completes 18 on 9th April => Rohan 2008-04-09
+    Paati's date of birth as per Aadhaar is 15-08-1947 => Paati 1947-08-15
+    Kindly note Vikram's birthday is coming on 21st of this month => Vikram 03-21
+    Meera was blessed with a baby boy yesterday. Named Advait. 3.1 kg. => Advait 2026-03-03
+    Ishaan became five today => Ishaan 2021-03-04
+    jaz bday 19 oct dont forget => jaz 10-19
+    17 today!! got a skateboard lol => me 2009-03-04
+    my bday is nov 1 aka the day after halloween => me 11-01
+    kofis birthday is the day after halloween => kofis' 11-01
+    omg priya turns 18 tmr => priya 2008-03-05
+    hanging out with tariq from band. his bday is sept 12 => tariq 09-12
+    finally 16 today and dad got me a guitar => me 2010-03-04
+    um so remind me that Lena's birthday is uh the twenty second of May => Lena 05-22
+    okay so Felix is going to be three on the ninth of April => Felix 2023-04-09
+    note to self Harriet was born june fifth nineteen eighty four => Harriet 1984-06-05
+    I was born, so my mother always said, in a snowstorm, the 9th of January 1947. => me 1947-01-09
+    My dear Edith would have been 88 today. I put freesias in her vase. => Edith 1938-03-04
+    Little Wilf has a birthday on the 2nd of August, when he will be six. => Little Wilf 2020-08-02
+    Telephoned Arthur, who is 84 today and deaf as a post. => Arthur 1942-03-04
+    Would have been Dad's 90th. Had a pint for him. => Dad 1936-03-04
+    Shane's birthday. 44. Socks again. => Shane 1982-03-04
+    Six years old today, our Niamh. => Niamh 2020-03-04
+    Four candles for Otis today => Otis 2022-03-04
+    Big Rab's sixty the day and still on the tools => Big Rab 1966-03-04
+    Orla is 70 today (4 March 1956) => Orla 1956-03-04
+    Orla had a girl last night! Isla Rose, 7lb 2oz. => Isla Rose 2026-03-03
+    He's here! Fintan James, 3.6 kg, at ten past four this morning. => Fintan James 2026-03-04
+    Shane and Orla's son Fintan was born yesterday => Fintan 2026-03-03
+    Five years ago today I was in labour. Happy birthday Otis. => Otis 2021-03-04
+    Nine years ago today Niamh made me a mum => Niamh 2017-03-04
+    Party tonight for Shane, though he's not 40 until 19 March => Shane 1986-03-19
+    Otis has a new friend, Kwame. His birthday is 2 June. => Kwame 06-02
+    Niamh turns 9 on Australia Day => Niamh 2018-01-26
+    Deepak turns 60 on Republic Day, 26 January => Deepak 1967-01-26
+    Maeve's birthday is nearly here, 9 March => Maeve 03-09
+    Rang Shane too early. Maeve's birthday is 9 June, not the 6th. Born 1951. => Maeve 1951-06-09
+    Sent the card too soon. Maeve's is the 19th of June, not the 9th. => Maeve 06-19
+    DOBs: Otis 03/05/2018, Niamh 23/08/2015 => Otis 2018-05-03, Niamh 2015-08-23
+    The big 5-0 for Shane today => Shane 1976-03-04
+    Otis's 8th today, dinosaur cake => Otis 2018-03-04
+    Cake for Orla, 34 today => Orla 1992-03-04
+    Otis woke us at five to announce that he is now 6. Happy birthday, monster. => Otis 2020-03-04
+    Niamh shares a birthday with Shakespeare, 23 April => Niamh 04-23
+    The vet reckons Ziggy was born around Easter so we've made his birthday 1 April => Ziggy 04-01
+    My goddaughter Aoife (born 2 Feb 2019) loves horses => Aoife 2019-02-02
+    Passport form: Otis Brennan, 3 May 2018, born in Leeds => Otis Brennan 2018-05-03
+    Otis is a leap day baby, 2020 => Otis 2020-02-29
+""")
+
+WEDDINGS = table("""
+    Thirty years married today and he still can't work the oven => me 1996-03-04
+    Me and Wade got hitched June 12, 2004 in Lubbock => me 2004-06-12, Wade 2004-06-12
+    Today is our 25th marriage anniversary, went to the temple => me 2001-03-04
+    Edith and I were wed on the 3rd of September 1960 => Edith 1960-09-03, me 1960-09-03
+    Ten years ago today I walked down the aisle in borrowed shoes => me 2016-03-04
+    Orla and Shane, five years married today => Orla 2021-03-04, Shane 2021-03-04
+    Our anniversary is 20 August. 2016, that was. => me 2016-08-20
+    Twenty years ago today I married my best friend => me 2006-03-04, my best friend 2006-03-04
+    Orla and Shane celebrate 40 years of marriage on 2 May => Orla 1986-05-02, Shane 1986-05-02
+    Our wedding anniversary, 20 August (2016), never forget it again => me 2016-08-20
+""")
+
+DEATHS = table("""
+    Daddy's a year dead today. Mass at ten. => Daddy 2025-03-04
+    It's four years today that Mammy died => Mammy 2022-03-04
+    Papaw went to be with the Lord on May 2, 2011 => Papaw 2011-05-02
+    Thatha expired on 11th July 2009, we do the rites every year => Thatha 2009-07-11
+    2 yrs since nana died today. miss her => nana 2024-03-04
+    Grandad slipped away at six this morning, in his sleep => Grandad 2026-03-04
+    Five years without Mum. Wore her scarf. => Mum 2021-03-04
+    I lost my Edith on the 30th of October 2018 and I think of her daily => Edith 2018-10-30
+    Had to have Ziggy put to sleep today. Heartbroken. => Ziggy 2026-03-04
+    Three years to the day since Dad died => Dad 2023-03-04
+    Dad's been gone ten years today => Dad 2016-03-04
+    Lit a candle for Mum, who died on this day in 2015 => Mum 2015-03-04
+    Six years today. Took roses to Dad's grave. => Dad 2020-03-04
+""")
+
+OTHERS = table("""
+    Shane is three years sober today => Shane 2023-03-04 sobriety anniversary
+    We adopted a dog today and named her Juno. Gotcha day! => Juno 2026-03-04 adoption day
+    It's Eleni's name day, so there were pastries => Eleni 03-04 name day
+    Ziggy came home from the shelter on 2 April 2021, his gotcha day
+        => Ziggy 2021-04-02 adoption day
+""")
+
+NO_DATE = """
+    Married 12 years and he still can't find the dishwasher
+    Ever since Otis turned 9 he wants a phone
+    Otis turned 9 last summer
+    Otis has turned 9 so he needs a new passport
+    Shane turned 40 and 50 came soon after, as he tells it every Christmas Eve
+    Two years without a holiday.
+    It's been two years since Dad died and the shed is still full
+    Ten years ago today we moved into this house
+    Ten years ago today I was bridesmaid at Orla's wedding
+    Ten years ago today I walked Niamh down the aisle
+    5 today! Where does the time go
+    40 today. Shane made pancakes.
+    She's 5 today! Shane made the cake.
+    38 today, stayed in the shade
+    Otis had 5 pounds 50 left today
+    Orla had the vet out today, Ziggy is 4.2 kg
+    Shane had a curry last night and put on 4 lbs
+    Baby Isla had her jabs today
+    Baby Isla arrived at nursery late today
+    Orla is here today with baby Isla
+    Shane's passport expired on 1 March, found out at the hospital
+    Orla passed at the second attempt today, 3 years since her first lesson
+    Otis's birthday list is long. Dentist, 3 April.
+    Need ideas for Otis's birthday, dentist is 3 April
+    Tom's birthday. Must think of something.
+    Otis is 7 and loves a cake
+    Maeve's birthday is 19 June, no the 9th
+    Otis came 3rd today
+    Otis got 10 today in spelling
+    Orla's is on 9 June, not the 6th, the dentist rang
+    Otis was 9 the day we moved
+    Shane was born in Cork. Moved here, 3 May 2020.
+    Grandad died in Leeds. The funeral is Monday, 9 March.
+    Mamá cumple 70 el 14 de junio
+    Papa est né le 3 mai 1950
+    Oma wordt vandaag 80, geboren 4 maart 1946
+""".strip().split("\n")
+
+UNREAD = """
+    DOBs: Otis 03/05/2018, Niamh 02/08/2015
+    Got the keys today. We'll have champagne on this date every year.
+    Orla had a girl last night, 7lb 2oz, no name yet
+""".strip().split("\n")
+
+
+@pytest.mark.parametrize(
+    ("text", "expected", "occasion"),
+    [
+        *((*row, BIRTHDAY) for row in BIRTHDAYS),
+        *((*row, WEDDING) for row in WEDDINGS),
+        *((*row, DEATH) for row in DEATHS),
+        *((*row, None) for row in OTHERS),
+    ],
+)
+def test_a_date_is_read_in_any_voice(text, expected, occasion):
+    assert days_in(text, occasion) == expected
+
+
+@pytest.mark.parametrize("text", NO_DATE)
+def test_a_near_miss_gives_no_date(text):
+    assert days_in(text.strip()) == ""
+
+
+@pytest.mark.parametrize("text", UNREAD)
+def test_a_date_that_is_half_told_is_unread(text):
+    assert days_in(text.strip()) == ""
+    assert read(text.strip()).unread
