@@ -117,7 +117,7 @@ class Directory:
                 self.names.is_close(who),
                 frozenset(who.roles),
                 frozenset(self._company.get(who.key, ())).union(
-                    self.kinship.relatives(who.key, "sibling")
+                    *(self.kinship.relatives(who.key, role) for role in ("sibling", "parent"))
                 ),
                 frozenset(self._known_to.get(who.key, ())),
                 frozenset(self._topics.get(who.key, ())),
@@ -194,6 +194,8 @@ class Directory:
         relatives = self.kinship.relatives(owners[0], step.role)
         kinds = {who: self.kind(who, step.role) for who in relatives if who != someone.key}
         fitting = [who for who, kind in kinds.items() if step.trait in (kind, None)]
+        if not fitting and list(kinds.values()) == [None]:
+            fitting = list(kinds)
         if len(fitting) != 1 or not self.is_named(fitting[0]):
             return None
         return fitting[0] if not step.rank or self.traits.has(fitting[0], step.rank) else None

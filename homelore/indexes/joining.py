@@ -86,9 +86,10 @@ class _Joiner:
         someone = names.owner[key]
         if key in names.shared or not someone.alive:
             return
-        if described := self._described(key):
-            if len(described) == 1 and not self._likeness.contradict(someone, described[0]):
-                names.merge(someone, described[0])
+        plain = someone.names[key].endswith("'") and names.without_possessive(key)
+        if meant := names.candidates(plain) if plain else self._described(key):
+            if len(meant) == 1 and not self._likeness.contradict(someone, meant[0]):
+                names.merge(someone, meant[0])
             return
         fitting = [other for other in self._full_forms(key) if other is not someone]
         if len(fitting) == 1 and self._likeness.may_be_one(someone, fitting[0]):
@@ -96,8 +97,6 @@ class _Joiner:
 
     def _full_forms(self, key: str) -> list[Someone]:
         names = self._names
-        if names.owner[key].names[key].endswith("'") and (plain := names.without_possessive(key)):
-            return names.candidates(plain)
         if plain := names.without_epithet(key):
             # "Big Steve" is said in order to tell him from our own.
             return [] if key.startswith("big ") else names.candidates(plain)

@@ -19,7 +19,7 @@ _PATHS = {
     "friend": ["best_friend"],
     "sibling": ["twin", "parent child", "sibling sibling"],
     "child": ["spouse child", "child sibling"],
-    "parent": ["sibling parent", "parent spouse", f"parent {LATE_SPOUSE}"],
+    "parent": ["sibling parent", "spouse parent_in_law", "parent spouse", f"parent {LATE_SPOUSE}"],
     "grandparent": ["parent parent"],
     "grandchild": ["child child"],
     "parent_in_law": ["spouse parent"],
@@ -93,7 +93,9 @@ class Kinship:
             for relative, span in self._walk(whose, path.split(), below=role).items():
                 known = found.get(relative, span)
                 found[relative] = Span(min(known.since, span.since), known.until)
-        for excluded in (whose, *self.told(whose, f"step{role}")):
+        # A spouse's child whose two parents are both known is a stepchild.
+        others = [who for who in found if role == "child" and len(self.told(who, "parent")) > 1]
+        for excluded in (whose, *self.told(whose, f"step{role}"), *others):
             if excluded not in self.told(whose, role):
                 found.pop(excluded, None)
         return found

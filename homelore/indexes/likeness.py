@@ -7,7 +7,8 @@ from homelore.schema.kin import FAMILY_ROLES, INVERSE, KIN_WORDS
 from homelore.understanding.references import FAMILY, FORMAL_TITLES, JUNIOR_EPITHETS, name_parts
 
 _ELDERS = {"parent", "parent_in_law", "grandparent"}
-_ONE_OF_A_KIND = {"parent", "spouse", "partner"}
+_COUPLES = {"spouse", "partner"}
+_ONE_OF_A_KIND = {"parent", *_COUPLES}
 # To whom a child's "Grandma" or "Uncle" is related, and how, as the grown-ups would put it.
 _TO_THE_GROWN_UPS = {
     "grandparent": {"parent", "parent_in_law"},
@@ -90,12 +91,17 @@ class Likeness:
         return {(role.removeprefix("best_"), self._names.owner[key]) for role, key in someone.ties}
 
     def _shared_ties(self, one: Someone, other: Someone) -> set[tuple[str, Someone]]:
-        return self._ties(one) & self._ties(other)
+        theirs = self._ties(other)
+        parents = [parent for role, parent in theirs if role == "child"]
+        partners = (
+            who for parent in parents for role, who in self._ties(parent) if role in _COUPLES
+        )
+        return self._ties(one) & (theirs | {("child", partner) for partner in partners})
 
     def _is_housemate(self, someone: Someone) -> bool:
         """Whether they are the partner or the child of an author, and so may well write too."""
         ties = self._ties(someone)
-        return any(role in ("spouse", "partner", "child") and who.author for role, who in ties)
+        return any(role in (*_COUPLES, "child") and who.author for role, who in ties)
 
     def _title_fits(self, titled: Someone, plain: Someone) -> bool:
         """My brother Beto is my children's Tío Beto."""
@@ -108,7 +114,7 @@ class Likeness:
         )
 
     def _is_grown_up(self, someone: Someone, beside: Someone) -> bool:
-        if someone.roles & {"parent", "spouse", "partner"}:
+        if someone.roles & {"parent", *_COUPLES}:
             return True
         return someone.author and not beside.author and "child" not in beside.roles
 

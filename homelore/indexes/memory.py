@@ -9,7 +9,13 @@ from homelore.schema.periods import Period
 from homelore.schema.readings import Reading
 from homelore.understanding.extraction import Extraction
 from homelore.understanding.meaning import combine, spelled_out
-from homelore.understanding.references import Reference, name_key, name_parts, parse_reference
+from homelore.understanding.references import (
+    Reference,
+    is_group,
+    name_key,
+    name_parts,
+    parse_reference,
+)
 
 Moment = tuple[float, int]  # When something was said. The log's order breaks ties.
 
@@ -75,7 +81,7 @@ class Memory:
     def possessors(self) -> list[str]:
         """The "my sister" of "my sister's baby": the note concerns her too."""
         parts = (mention.name.rpartition("'s ") for mention in self.meaning.mentions)
-        return [possessor for possessor, _, _ in parts if possessor]
+        return [possessor for possessor, _, _ in parts if possessor and not is_group(possessor)]
 
     def anchor(self, name: str) -> str:
         """A public id: this entry, and a name as written in it. It outlasts merges and rebuilds."""

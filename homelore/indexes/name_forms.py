@@ -4,6 +4,7 @@ from collections import defaultdict
 
 from homelore.indexes.someone import Someone
 from homelore.schema.kin import PARENT_NAMES
+from homelore.understanding.lexicon import is_ordinary
 from homelore.understanding.references import EPITHETS, FORMAL_TITLES, name_parts
 from homelore.understanding.terms import PERSON
 
@@ -42,7 +43,8 @@ class NameForms:
     def _index(self, key: str, someone: Someone) -> None:
         title, words = name_parts(key)
         written = someone.names[key].split()
-        if len(words) + bool(title) < 2 or (someone.type != PERSON and written[-1].islower()):
+        thing = written[-1].islower() and (someone.type or any(map(is_ordinary, words)))
+        if len(words) + bool(title) < 2 or (someone.type != PERSON and thing):
             return
         if title and title not in EPITHETS:
             self._by_title[title].append(key)

@@ -47,7 +47,8 @@ class Names:
     def is_close(self, someone: Someone) -> bool:
         """Whether they write notes here, or are the family of somebody who does."""
         return someone.author or any(
-            role in FAMILY_ROLES and (other == FAMILY or self.owner[other].author)
+            role.rpartition(">")[2] in FAMILY_ROLES
+            and (other == FAMILY or self.owner[other].author)
             for role, other in someone.ties
         )
 
@@ -106,4 +107,5 @@ def _role_through(role: str, whose: Reference) -> str:
     """The mother of my husband is not my mother, but she is my family."""
     if not whose.steps or role not in FAMILY_ROLES:
         return role
-    return role_along((*(step.role for step in whose.steps), role)) or role
+    path = (*(step.role for step in whose.steps), role)
+    return role_along(path) or ">".join(path)

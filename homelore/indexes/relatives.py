@@ -17,7 +17,11 @@ from homelore.schema.kin import (
 from homelore.understanding.references import ELDEST, FAMILY, MIDDLE, Step
 from homelore.understanding.terms import PET
 
-_STEP_ROLES = {"stepchild": "child", "stepparent": "parent", "stepsibling": "sibling"}
+# The two steps that lead to each, and the role that they must not have outright.
+_BY_MARRIAGE = {
+    "stepchild": ("spouse", "child", "child"),
+    "stepparent": ("parent", "spouse", "parent"),
+}
 
 
 class RelativeFinder:
@@ -43,6 +47,10 @@ class RelativeFinder:
             kind = {who: self._traits.kind(who, step.role) for who in found}
             fitting = {who: span for who, span in found.items() if kind[who] == step.trait}
             found = fitting or {who: span for who, span in found.items() if kind[who] not in kinds}
+        if step.role == "parent" and not step.plural:  # One who was named outranks one inferred.
+            told = self._kinship.told(owner, step.role)
+            sure = [who for who in found if who in told and self._traits.gender(who) == step.trait]
+            found = {who: found[who] for who in sure} or found
         if step.called:
             return self._so_called(owner, step.called, found)
         return self._by_age(found, step.rank) if step.rank and not step.plural else found
@@ -62,10 +70,13 @@ class RelativeFinder:
             return found
         if role == "neighbour":
             return kinship.relatives(FAMILY, role)
-        if plain := _STEP_ROLES.get(role):  # Those who are so only by marriage.
-            own = kinship.told(owner, plain)
+        if role in _BY_MARRIAGE:
+            first, second, own = _BY_MARRIAGE[role]
             return {
-                who: at for who, at in kinship.relatives(owner, plain).items() if who not in own
+                who: span
+                for between in kinship.relatives(owner, first)
+                for who, span in kinship.relatives(between, second).items()
+                if who not in kinship.told(owner, own)
             }
         return {}
 

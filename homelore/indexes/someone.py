@@ -16,7 +16,7 @@ class Someone:
     type: str | None = None
     declared: bool = False
     author: bool = False
-    ties: set[tuple[str, str]] = field(default_factory=set)  # (role, the other's name)
+    ties: set[tuple[str, str]] = field(default_factory=set)  # (role or a>path, the other's name)
     genders: set[str] = field(default_factory=set)
 
     @property
@@ -41,7 +41,7 @@ class Someone:
 
     @property
     def roles(self) -> set[str]:
-        return {role for role, _ in self.ties}
+        return {role.rpartition(">")[2] for role, _ in self.ties}
 
     def absorb(self, other: "Someone") -> None:
         self.names |= other.names

@@ -56,6 +56,13 @@ BORROWED = {
     "godfather": "padrino",
 }
 
+# One word each, however it is spelt. The first spelling stands for the rest.
+SPELLINGS = """
+    aunt aunty auntie, grandad granddad, granny grannie, nana nanna, meemaw memaw mimaw,
+    pawpaw papaw, mawmaw mamaw, pepaw peepaw, abuela abuelita, abuelo abuelito, wela welita guela,
+    welo welito guelo, yiayia yaya, pappou papou, zayde zaide, bubbe bubbie, halmeoni halmoni
+"""
+
 # These are somebody's given name just as often, so "my Lola" may be a daughter.
 ALSO_GIVEN_NAMES = "lola lolo mamie nene dede bibi koro saba tia tita tito zia imo ima abu mami"
 # What grandparents choose to be called, which says nothing certain about who is meant.

@@ -5,6 +5,10 @@ from typing import NamedTuple
 from homelore.schema import address
 
 FEMALE, MALE, DEAD = "female", "male", "dead"
+PRONOUNS = {
+    **dict.fromkeys(("she", "her", "hers", "herself"), FEMALE),
+    **dict.fromkeys(("he", "him", "his", "himself"), MALE),
+}
 
 
 class Kin(NamedTuple):
@@ -140,13 +144,15 @@ _LABEL_WORDS = {
     "married": Kin("spouse"),
     "engaged": Kin("partner"),
     "dating": Kin("partner"),
-    "divorced": Kin("ex"),
+    **dict.fromkeys(("divorced", "separated", "ex spouse", "former spouse"), Kin("ex")),
+    **dict.fromkeys(("was married", "formerly married", "previously married"), Kin("ex")),
     "owner": Kin("owner"),
     "widow": Kin("spouse", FEMALE),
     "widower": Kin("spouse", MALE),
 } | {role.replace("_", " "): Kin(role) for role in INVERSE}
 _LABEL_FILLER = {"is", "the", "a", "an", "of", "to", "with", "from", "has", "have"}
 _LABEL_FILLER |= {"older", "younger", "elder", "big", "little", "maternal", "paternal", "close"}
+_LABEL_FILLER |= {"half", "foster", "adoptive", "adopted", "birth", "biological", "late"}
 
 
 def kin_of_label(label: str) -> tuple[Kin, bool] | None:

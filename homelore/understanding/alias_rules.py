@@ -28,15 +28,16 @@ _KIND_OF_NAME = (
 )
 _AUDIENCE = (
     r"(?:every(?:one|body)|all|us|me|you|most"
-    r"|(?:the |his |her |our |my )?(?:\w+ )?(?:(?:grand)?(?:kids|children|babies)|family|friends|mates"
-    r"|cousins|rest|ones|man|lads|boys|girls|pals|teachers|team))\b"
+    r"|(?:the |his |her |our |my )?(?:\w+ )?(?:(?:grand)?(?:kids|children|babies)|family"
+    r"|friends|mates|cousins|rest|ones|man|lads|boys|girls|pals|teachers|world))\b"
 )
 
 # Words that say that a name follows, or that one has just been given.
 _BEFORE = (
     r"(?:a\.?k\.?a\.?|known (?:to [\w ]{1,20} )?as|go(?:es|ing)? by|went by|answers to|nicknamed"
     r"|(?:prefers|likes|wants) (?:to be|being) called|(?<=, |\()(?:that's|i\.e\.|at home|or just)"
-    rf"|(?<=(?:who|whom|which) (?:\w+ |@ ){{1,3}})call(?:s|ed)?|(?<=@'s ){_KIND_OF_NAME}(?: is|:)|=)"
+    rf"|(?<=(?:who|whom|which) (?:\w+ |@ ){{1,3}})call(?:s|ed)?"
+    rf"|(?<=@'s ){_KIND_OF_NAME}(?: is|:)|=)"
 )
 _PRONOUN_BEFORE = (
     r"(?:call(?:s|ed|ing)? (?:him|her)(?: just)?"
@@ -84,6 +85,7 @@ _SIDE_BY_SIDE = rule(
 )
 _WHO_IS = rule(r"(?P<name>@),? who(?: is|'s)(?: just| always)? (?P<alias>@)(?=[,.;]|$| and\b)")
 _BRACKETED_LIST = rule(r"(?P<name>@) \((?P<aliases>@(?:(?:, | or |/)@){1,3})(?:\)| to )")
+_TO_EACH = rule(rf"(?P<name>@) to {_AUDIENCE},? (?:and |but )?(?P<alias>@) to {_AUDIENCE}")
 _MID_NAME = rule(r"""(?P<name>@) ["“(](?P<alias>@)["”)] (?P<surname>@)""")
 _ELDER_ALONE = rule(rf"(?<=[.!] )(?:the \w+'s |@'s )?(?P<alias>@)(?:[.!]| {_AFTER}| to @)")
 _MARKER = rule("@")
@@ -126,6 +128,9 @@ def _outright(sketch: Sketch) -> Iterator[Pair]:
         name, alias = sketch.person(match["name"]), sketch.person(match["alias"])
         if not alias.step and not may_be_demonym(name_key(alias.name)):
             yield name, alias
+    for match in _TO_EACH.finditer(sketch.outline):
+        if _may_be_elder(alias := sketch.person(match["alias"])):
+            yield sketch.person(match["name"]), alias
     for match in _BRACKETED_LIST.finditer(sketch.outline):
         name, aliases = sketch.person(match["name"]), sketch.people_in(match["aliases"])
         genders = {kin.trait for who in aliases if (kin := KIN_WORDS.get(name_key(who.name)))}
@@ -144,9 +149,15 @@ def _cued(sketch: Sketch) -> Iterator[Pair]:
     for pattern in _CUED:
         for match in pattern.finditer(sketch.outline):
             bearer = _BEARER.search(sketch.outline[max(match.start() - 80, 0) : match.start()])
-            if not bearer:
+            aliases = sketch.people_in(match["aliases"])
+            if not bearer:  # In "Norah, or Gran at home" the first of the names is her own.
+                yield from (
+                    (aliases[0], other)
+                    for other in aliases[1:]
+                    if is_elder(other) and ", or" in match["aliases"]
+                )
                 continue
-            name, aliases = sketch.person(bearer["name"]), sketch.people_in(match["aliases"])
+            name = sketch.person(bearer["name"])
             listed = bearer["link"].strip() in ("", "and", ", and", "or")
             if pattern is not _CUED[0] and listed and bearer["name"] + bearer["link"] == bearer[0]:
                 continue  # "Mia and Leo at home"
@@ -199,7 +210,9 @@ def _side_by_side(sketch: Sketch, relatives: list[Pair]) -> Iterator[Pair]:
 
 def _by_pronoun(sketch: Sketch, relatives: list[Pair], renamed: list[Pair]) -> list[Pair]:
     """ "We call him Fitz" needs there to be just one person whom it can mean."""
-    second_names = {second for _, second in (*relatives, *renamed)}
+    second_names = {second for _, second in (*relatives, *renamed)} - {
+        name for name, _ in relatives
+    }
     markers = [
         (match.start(), who)
         for match in _MARKER.finditer(sketch.outline)
@@ -225,7 +238,7 @@ def _by_pronoun(sketch: Sketch, relatives: list[Pair], renamed: list[Pair]) -> l
         named = [who for who in people if not who.step] or people
         if len({name_key(who.name) for who in named}) == 1:
             found += [(named[0], alias) for alias in aliases]
-        elif all(map(is_elder, aliases)) and (elder := _elder_in_question(sketch, people)):
+        elif all(map(_may_be_elder, aliases)) and (elder := _elder_in_question(sketch, people)):
             found += [(elder, alias) for alias in aliases]
     return found
 
@@ -237,7 +250,10 @@ def _elder_in_question(sketch: Sketch, people: list[Person]) -> Person | None:
         return None
     between = sketch.text[people[0].end : people[1].start]
     named = between.endswith(": ") or between in (" ", ", ", " (", " is ")
-    return people[1] if named else None
+    opening = (
+        who for who in people[1:] if sketch.text.endswith(". ", 0, who.start) and not who.step
+    )
+    return people[1] if named else next(opening, None)
 
 
 def _is_namer(sketch: Sketch, start: int, cue: int) -> bool:

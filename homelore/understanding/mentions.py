@@ -72,10 +72,11 @@ _BEFORE_A_NICKNAME = regex.compile(
 _KIN = rf"(?:{any_of(KIN_WORDS.keys() - ALSO_GIVEN_NAMES)}|(?-i:{any_of(ALSO_GIVEN_NAMES)}))"
 _MODIFIERS = rf"(?:{any_of({*KIN_MODIFIERS, 'step'})}[ -]){{0,2}}"
 _NOT_INITIALS = r"(?!(?-i:\p{Lu}{2})\b)"  # "My BA"
-RELATIVE = rf"{_NOT_INITIALS}{_MODIFIERS}(?:{_KIN}|eldest|oldest|youngest)(?![\w-])"
+_ENDS = r"(?![\w-]| ji\b)"  # "Papa Ji" is a name.
+RELATIVE = rf"{_NOT_INITIALS}{_MODIFIERS}(?:{_KIN}|eldest|oldest|youngest){_ENDS}"
 _STEPS = regex.compile(rf"(?:(?:'s|(?<=s)') {RELATIVE}){{1,4}}", regex.I)
 _OWN_RELATIVE = regex.compile(rf"(?:my|our|the|mi) {RELATIVE}", regex.I)
-_SPOUSES = word_set("wife husband hubby hubs missus")
+_TERSE = word_set("wife husband hubby hubs missus mil fil")  # They need no "my".
 _THEIR_RELATIVE = regex.compile(rf"(?:his|her|their|whose) ({RELATIVE})", regex.I)
 
 _OWNED = any_of({*TRADES, "birthday", "bday", "nickname", "name", "party", "anniversary"})
@@ -167,7 +168,12 @@ class PeopleFinder:
 
     def _relative(self, index: int, last_named: Person | None) -> Person | None:
         start = self._tokens[index].start()
-        if last_named and (match := _THEIR_RELATIVE.match(self._text, start)):
+        naming = self._word(index - 1) in ("call", "calls", "called", "calling")
+        if (
+            last_named
+            and not (naming and self._written(index + 1).istitle())
+            and (match := _THEIR_RELATIVE.match(self._text, start))
+        ):
             owner = last_named.name.removesuffix("'")
             return Person(f"{owner}'s {match[1]}", *match.span(), False, True)
         if match := _OWN_RELATIVE.match(self._text, start):
@@ -176,7 +182,7 @@ class PeopleFinder:
             ours = ("pet", "child", "twin", *(() if last_named else ("spouse",)))
             if step and (self._word(index) != "the" or step[0].role in ours):
                 return Person(match[0], *match.span(), True, True)
-        terse = self._word(index) in _SPOUSES and self._opens(index) and not last_named
+        terse = self._word(index) in _TERSE and self._opens(index) and not last_named
         if terse and self._acts(index) and self._written(index + 1).islower():
             return Person(self._written(index), *self._tokens[index].span(), True, True)
         return None

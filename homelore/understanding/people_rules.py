@@ -3,9 +3,7 @@
 from collections.abc import Iterator
 from itertools import pairwise
 
-import regex
-
-from homelore.schema.kin import DEAD, FEMALE, KIN_WORDS, MALE, TRADES
+from homelore.schema.kin import DEAD, KIN_WORDS, PRONOUNS, TRADES
 from homelore.schema.notes import Entity, Relation
 from homelore.schema.readings import Trait
 from homelore.understanding.alias_rules import Pair, is_elder, other_names
@@ -14,7 +12,7 @@ from homelore.understanding.references import FAMILY, name_key
 from homelore.understanding.relative_rules import SPEAKER, named_relatives
 from homelore.understanding.sketch import Person, Sketch, rule
 from homelore.understanding.terms import species_in
-from homelore.understanding.words import split, word_set
+from homelore.understanding.words import fold, split, word_set
 
 _BOTH_OWN = rule(r"(?P<other>@) and (?P<relative>@) (?P<name>@)")
 _COUPLES = [
@@ -57,7 +55,7 @@ DIED = r"(?:has |had |sadly )?(?:died|passed away|passed on|was put (?:down|to s
 _DEATH = rule(
     rf"(?P<name>@),? {DIED}|(?P<name>@)'s (?:funeral|grave|ashes)|in memory of (?P<name>@)"
 )
-_PRONOUN = regex.compile(r"\b(?:(?P<female>she|her|hers|herself)|he|him|his|himself)\b", regex.I)
+_PRONOUN = rule(rf"\b{any_of(PRONOUNS)}\b")
 
 
 def read_entities(sketch: Sketch) -> Iterator[Entity]:
@@ -116,7 +114,7 @@ def read_traits(sketch: Sketch) -> Iterator[Trait]:
         for pronoun in _PRONOUN.finditer(sketch.text, first.end):
             if pronoun.start() > end:
                 break
-            yield Trait(first.name, FEMALE if pronoun["female"] else MALE, firm=False)
+            yield Trait(first.name, PRONOUNS[fold(pronoun[0])], firm=False)
 
 
 def _in_full(name: Person, renamed: list[Pair]) -> Person:

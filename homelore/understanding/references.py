@@ -37,6 +37,11 @@ JUNIOR_EPITHETS = word_set(address.JUNIOR_EPITHETS)
 EPITHETS = JUNIOR_EPITHETS | word_set(address.SENIOR_EPITHETS)
 HONORIFICS = word_set(address.HONORIFICS)
 
+_SPELLINGS = {
+    other: usual
+    for usual, *others in map(str.split, address.SPELLINGS.split(","))
+    for other in others
+}
 _POSSESSIVE = regex.compile(r"(?:['’][sS]|(?<=s)['’]) +")
 _SPEAKER = word_set("i me myself user speaker author")
 _HOUSEHOLD = word_set("family household we us")
@@ -47,7 +52,7 @@ _RANKS = {
 }
 _PADDING = word_set("""
     own dear late new old lovely darling beautiful gorgeous wonderful amazing sweet poor beloved
-    only twin family teenage rescue
+    only twin family teenage rescue foster adopted
 """)
 KIN_MODIFIERS = _RANKS.keys() | _PADDING
 
@@ -73,8 +78,8 @@ def name_key(name: str) -> str:
     bare = regex.sub(r"['’]s\s*$", "", name)
     exact = unicodedata.normalize("NFC", bare.strip().lower())
     if exact in KIN_WORDS:  # Ba is a father, and Bà a grandmother.
-        return exact
-    words = split(bare)
+        return _SPELLINGS.get(exact, exact)
+    words = [_SPELLINGS.get(word, word) for word in split(bare)]
     if len(words) > 1 and words[0] in ("the", "our"):
         del words[0]
     if len(words) in (2, 3) and all(len(word) == 1 and word.isascii() for word in words):
@@ -123,6 +128,11 @@ def relative_and_name(written: str) -> tuple[str, str] | None:
     return None
 
 
+def is_group(name: str) -> bool:
+    """Whether this is "the kids" or "my parents"."""
+    return any(step.plural for step in parse_reference(name, "me").steps)
+
+
 def is_elders_name(key: str) -> bool:
     """Whether this is what an elder is called, such as Nonna or Papa Ji, and no real name."""
     return key in GRANDPARENT_NAMES or key.removesuffix("ji") in PARENT_NAMES
@@ -137,7 +147,10 @@ def _first_step(written: str, words: list[str]) -> Step | None:
         return None
     if step.role == "pet" and written.istitle() and words[0] != step.trait:
         return None  # Kitty and Bunny are names.
-    own = step.role in ("parent", "spouse", "pet") and name_key(written) not in GRANDPARENT_NAMES
+    own = (
+        step.role in ("parent", "parent_in_law", "spouse", "pet")
+        and name_key(written) not in GRANDPARENT_NAMES
+    )
     return step if own or step.plural or len(words) > 1 else None
 
 
@@ -145,7 +158,9 @@ def _step(words: list[str]) -> Step | None:
     phrase = " ".join(words).replace("step ", "step")
     if kin := KIN_WORDS.get(phrase):
         rank = YOUNGEST if phrase == "baby" else None
-        return Step(*kin, rank=rank, called=phrase if phrase in GRANDPARENT_NAMES else None)
+        return Step(
+            *kin, rank=rank, called=name_key(phrase) if phrase in GRANDPARENT_NAMES else None
+        )
     if phrase in (ELDEST, "oldest", "firstborn", YOUNGEST, "little one"):
         return Step("child", rank=_RANKS[words[0]])
     if len(words) > 1 and words[0] in KIN_MODIFIERS and (step := _step(words[1:])):

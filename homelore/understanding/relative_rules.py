@@ -17,7 +17,8 @@ SPEAKER = "me"
 
 _CLOSES = r"(?= ?(?:[,.;:!?()\n]|$|and\b|who\b|but\b|-))"
 _ASIDE = r"(?: ?\([^()]{1,80}\))?"
-_IS = r"(?: is| was|'s (?:(?:real|full|good|proper|first) )?name is| (?:who )?is called|,? h(?:is|er) name is|'s called| is named| called| named)"
+_NAME_IS = r"(?:'s|,? his|,? her) (?:(?:real|full|good|proper|first) )?name is"
+_IS = rf"(?: is| was|{_NAME_IS}|(?:'s| is| who is)? (?:called|named))"
 
 _GIVING = ("gave ", "give ", "show ", "showed ", "lent ", "lend ", "told ", "tell ", "sent ")
 _OPENING = 30  # Characters within which a name heads the note.
@@ -40,7 +41,8 @@ _LABELLED_GROUP = rule(
 )
 _LABELLED = rule(
     rf"(?:(?P<own>\b{_HAS} (?:an?|1|one) )|(?<=^|[.!\n,;:(] ?|\b(?:and|with) ))"
-    rf"(?=[\w :,-]{{2,40}}@)(?P<kin>{RELATIVE})(?P<mark>:| -|,| is| called| named)? (?P<name>@)(?!'s)"
+    rf"(?=[\w :,-]{{2,40}}@)(?P<kin>{RELATIVE})"
+    r"(?P<mark>:| -|,| is| called| named)? (?P<name>@)(?!'s)"
 )
 _SAYS_WHO = rule(rf"\b(?:i'm|i am|my name is|(?<=^|: )me[,:]) (?P<name>@){_CLOSES}")
 _BRACKETED = regex.compile(r"\([^()]*\)")
