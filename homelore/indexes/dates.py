@@ -78,15 +78,14 @@ class Dates:
     def unread(self) -> list[Memory]:
         """Memories that seem to hold a yearly date which is still unknown, newest first."""
         known = {key[:2] for key in self._settle()}
-        return [
-            memory
-            for memory in reversed(self._unplaced)
-            if memory.meaning.dates
-            or not any(
-                (entity, memory.meaning.unread_occasion) in known
-                for entity in self._dated[memory.slot][1].subjects
-            )
-        ]
+
+        def is_settled(memory: Memory) -> bool:
+            links, occasion = self._dated[memory.slot][1], memory.meaning.unread_occasion
+            # Someone who is known only by their birthday is not yet any note's subject.
+            whose = (*links.subjects, *links.about[:1])
+            return not memory.meaning.dates and any((one, occasion) in known for one in whose)
+
+        return [memory for memory in reversed(self._unplaced) if not is_settled(memory)]
 
     def _settle(self) -> dict[Key, KeptDate]:
         if self._kept is None:

@@ -25,8 +25,8 @@ from homelore.understanding.when import MONTHS
 
 _UNTRUE = rule(r"(?:\b(?:not|never|nearly|almost|if|dreamt|dreamed|pretend\w*)|n't) (?:\S+ )?$")
 _DOUBT = rule(
-    r"\b(?:i think(?! of| about)|maybe|perhaps|possibly|probably|not sure|unsure|might be|i guess)\b"
-    r"|\bor (?:the )?(?:#|\d)|^(?:is|was|isn't|when)\b.*\?$|# ?\(?\?"
+    r"\b(?:i think(?! of| about)|maybe|perhaps|possibly|probably|not sure|unsure|might be"
+    r"|i guess)\b|\bor (?:the )?(?:#|\d)|^(?:is|was|isn't|when)\b.*\?$|# ?\(?\?"
 )
 _HINT = rule(rf"#|\b(?:{'|'.join(MONTHS)}|sometime|soon|around|coming up)\b|\d/\d")
 _NOT_UNTIL = rule(r"till? #")

@@ -51,9 +51,9 @@ def test_impossible_date_in_text_is_set_aside_and_harms_no_other(family):
 
 def test_impossible_date_in_structure_is_set_aside_and_harms_no_other(family):
     family.say("Orla's birthday is 9 June")
-    impossible = family.say("Otis's big day", dates=birthday("Otis", 4, 31))
+    saved = family.call("remember", text="Otis's big day", dates=birthday("Otis", 4, 31))
+    assert "no day 31 in month 4" in saved["warnings"][0]
     assert upcoming(family) == [("Orla", "2026-06-09", None)]
-    assert unread(family) == [impossible]
 
 
 @pytest.mark.parametrize(

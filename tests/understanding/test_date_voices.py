@@ -17,6 +17,19 @@ BIRTHDAYS = table("""
     Sweet sixteen for Kaylee today! => Kaylee 2010-03-04
     Our mare Juno was foaled April 22, 2014 at the Miller place => Juno 2014-04-22
     Otis is 8. Balloons all down the stairs. => Otis 2018-03-04
+    That baby is eleven years old today. Love you Niamh. => Niamh 2015-03-04
+    Took kolaches in since it's Wade's birthday, he's 47 and acting 12 => Wade 1979-03-04
+    Ranger's 6 today. Liver cake. => Ranger 2020-03-04
+    The birthday girl got pancakes. Aoife is four. => Aoife 2022-03-04
+    Sang happy birthday to Abuela this morning, 82 and sharp as a tack => Abuela 1944-03-04
+    Rang Deirdre for her birthday today. 52. => Deirdre 1974-03-04
+    Twins are 10 today! => the twins 2016-03-04
+    Eoin came along on 5 May 2016 => Eoin 2016-05-05
+    Mateo made his appearance at 3:12 this morning, 8 lbs 1 oz => Mateo 2026-03-04
+    Deirdre's birthday, for the record, is 12 June and she was born in '74 => Deirdre 1974-06-12
+    Ray's real birthday isn't June 6 like we thought. It's June 16, 1958. => Ray 1958-06-16
+    Wade hit 50 today. Black balloons. => Wade 1976-03-04
+    Eoin is after turning nine today => Eoin 2017-03-04
     Boone turned 12 and we took him for brisket => Boone 2014-03-04
     Today is Ananya's 6th birthday, we distributed sweets in her class => Ananya 2020-03-04
     Rohan completes 18 on 9th April => Rohan 2008-04-09
@@ -69,6 +82,8 @@ BIRTHDAYS = table("""
 """)
 
 WEDDINGS = table("""
+    Ten years married to this eejit today. => me 2016-03-04
+    Luis and I said our vows on October 16, 1999 => Luis 1999-10-16, me 1999-10-16
     Thirty years married today and he still can't work the oven => me 1996-03-04
     Me and Wade got hitched June 12, 2004 in Lubbock => me 2004-06-12, Wade 2004-06-12
     Today is our 25th marriage anniversary, went to the temple => me 2001-03-04
@@ -88,6 +103,7 @@ DEATHS = table("""
     Thatha expired on 11th July 2009, we do the rites every year => Thatha 2009-07-11
     2 yrs since nana died today. miss her => nana 2024-03-04
     Grandad slipped away at six this morning, in his sleep => Grandad 2026-03-04
+    My late husband Mossie passed on 2 November 2015 => Mossie 2015-11-02
     Five years without Mum. Wore her scarf. => Mum 2021-03-04
     I lost my Edith on the 30th of October 2018 and I think of her daily => Edith 2018-10-30
     Had to have Ziggy put to sleep today. Heartbroken. => Ziggy 2026-03-04
@@ -133,6 +149,11 @@ NO_DATE = """
     Tom's birthday. Must think of something.
     Otis is 7 and loves a cake
     Maeve's birthday is 19 June, no the 9th
+    It's been one year today since we met Orla
+    Dad's anniversary Mass is on Sunday, then the grave
+    Need birthday present ideas for Otis. He's 7.
+    Rent is 90 today
+    Otis came along on Sunday
     Otis came 3rd today
     Otis got 10 today in spelling
     Orla's is on 9 June, not the 6th, the dentist rang

@@ -42,14 +42,14 @@ YEARS_IN_WORDS = {
 MARKS = r"[^\w\p{Co}]*"  # Spaces and punctuation. \W would take the first half of a marker too.
 YEARS = r"(?<![\w\p{Co}])(?P<years>\d{1,3}|one|a)(?: whole| long| happy)? (?:years?|yrs?)\b"
 COUPLE = r"(?:@|\bme|\bi) (?:and|&) (?:@|me\b|i\b)"
-GREETS = rule(r"(?:^|[^\w\s] ?|\b(?:a|very) )happy $")
+GREETS = rule(r"(?:^|[^\w\s] ?|\b(?:a|very) |(?:^|\b(?:i|we) )sang )happy $")
 CELEBRATING = rule(
     r"\b(?:party|parties|sleepover|celebrat\w+|belated|early|late|advance|book(?:ed|ing)?"
     r"|order(?:ed)?|invit\w+|dinner|lunch|drinks|bbq|barbie|sitter|surprise|doing|having)\b"
 )
 NEWBORN = rule(
     r"\bnewborn\b|\b(?:[4-9]|1[01]) ?(?:lbs?|pounds,? \d)|\b[1-5]\.\d+ ?(?:kgs?|kilos)\b"
-    r"|\b(?:mother|mum|mom|mam|@) and baby\b|\bit's a (?:boy|girl)\b"
+    r"|\b(?:mother|mum|mom|mam|@) and baby\b|\bit's a (?:boy|girl)\b|\bnew grand\w+"
 )
 _NTH = r"(?P<years>\d{1,3})(?:st|nd|rd|th)"
 _NTH_OR_NOT = rf"(?:{_NTH} |(?P<years>first) )?"
@@ -62,6 +62,7 @@ _MILESTONE = r"(?:the big (?P<years>\d[- ]?0)|(?:the )?(?P<years>double (?:digit
 _BY_CUSTOM = r"(?:(?P<years>\d+) candles|sweet (?P<years>16))"
 _TEENAGER = r"an? (?:official )?(?P<years>teenager)(?= (?:on |as of )?#)"
 _NOTHING_COUNTED = (
+    r"(?! (?:on )?# (?:since|without|that)\b)"
     r"(?= (?:on |in |as of |come )?#| ?[^\w\s%°'\p{Co}]| *$| (?:and|but|so|already|soon|on @)\b)"
 )
 _AGE = rf"{_ADVERBS}(?:{_MILESTONE}|{_TEENAGER}|{_NUMBER}){_NOTHING_COUNTED}"
@@ -75,12 +76,12 @@ _MEASURING = rule(
 )
 _OF_A_BIRTH = rule(rf"{NEWBORN.pattern}|\bbaby @|\b(?:labou?r|midwife|\w+ weeks early|overdue)\b")
 _WEATHER = rule(r"°|\b(?:degrees?|hot|heat|shade|forecast|fever|temp|temperature)\b")
-_OF_A_BIRTHDAY = rule(r"\b(?:birthday|bday|card|cake|candles|sang|born)\b")
+OF_A_BIRTHDAY = rule(r"\b(?:birthday|bday|card|cake|candles|balloons|sang|born|years? old)\b")
 _WORK = rule(r"\b(?:service|company|office|job|work\w*|sober)\b|# (?:at|with|in) ")
 _MOURNING = rule(
     r"\b(?:miss(?:ing)? (?:him|her|you)|grave\w*|cemetery|funeral|rip|mass|candle|memory|memorial"
     r"|peacefully|cancer|hospice|ashes|vet|heartbroken|died|death)\b"
-    r"|\b(?:pneumonia|rites|stroke|rest (?:his|her)|in (?:his|her) sleep)\b"
+    r"|\b(?:pneumonia|my late|rites|stroke|rest (?:his|her)|in (?:his|her) sleep)\b"
     r"|\byears?(?: \S+){0,2} (?:since|that|ago)\b"
 )
 _MISLAID = rule(r"\b(?:found|minutes?|hour|crowd)\b")
@@ -98,11 +99,13 @@ _BIRTHDAYS = [
     Cue(
         BIRTHDAY, Kind.NOUN, rule(rf"(?<=\bwould(?:'ve| have) been (?:@'s|his|her) ){_NTH}(?! \w)")
     ),
-    Cue(BIRTHDAY, Kind.NOUN, rule(rf"(?<=@'s ){_NTH_ALONE}"), _OF_A_BIRTHDAY, rule(COUPLE)),
+    Cue(BIRTHDAY, Kind.NOUN, rule(rf"(?<=@'s ){_NTH_ALONE}"), OF_A_BIRTHDAY, rule(COUPLE)),
     # "Orla's is the 14th, not the 4th", in a note about a card that came early.
-    Cue(BIRTHDAY, Kind.NOUN, rule(r"(?<=@'s )is(?= (?:on )?#,? not #)"), needs=_OF_A_BIRTHDAY),
+    Cue(BIRTHDAY, Kind.NOUN, rule(r"(?<=@'s )is(?= (?:on )?#,? not #)"), needs=OF_A_BIRTHDAY),
     Cue(BIRTHDAY, Kind.FIRST, rule(r"\b(?:born\b|b\.(?= #)|d\.?o\.?b\b\.?|date of birth)")),
     Cue(BIRTHDAY, Kind.FIRST, rule(r"\b(?:birth ?date|whelped|foaled)\b")),
+    Cue(BIRTHDAY, Kind.FIRST, rule(r"\bcame along(?= on #)"), needs=rule(r"\b\d{4}\b")),
+    Cue(BIRTHDAY, Kind.FIRST, rule(r"\bmade h(?:is|er) (?:appearance|entrance|debut)"), NEWBORN),
     Cue(BIRTHDAY, Kind.FIRST, rule(r"\ban? (?P<when>#) baby\b")),
     Cue(BIRTHDAY, Kind.FIRST, rule(r"\b(?:came into th(?:e|is) world|gave birth to (?P<who>@))")),
     Cue(
@@ -135,6 +138,7 @@ _BIRTHDAYS = [
         rule(rf"(?<!{COUPLE} (?:have )?)\bcomplet(?:ed|es|ing) {YEARS}(?: of age)?(?= (?:on )?#)"),
         unless=_WORK,
     ),
+    Cue(BIRTHDAY, Kind.COUNT, rule(rf"\bhits? {_AGE}"), needs=OF_A_BIRTHDAY),
     Cue(BIRTHDAY, Kind.COUNT, rule(rf"\bcomplete[ds] {_NUMBER}(?= on #)"), unless=_WORK),
     Cue(BIRTHDAY, Kind.AGE, rule(rf"(?<=(?:{_TO_BE}|@) )\b{_AGE}"), unless=_MEASURING),
     Cue(
@@ -222,6 +226,7 @@ _WEDDINGS = [
             r"\b(?:married|hitched|wed(?= (?:on |in )?#)|tied the knot|eloped)\b"
         ),
     ),
+    Cue(WEDDING, Kind.FIRST, rule(r"\b(?:said|exchanged|took) (?:our|their) vows\b")),
     Cue(WEDDING, Kind.FIRST, rule(r"\bwedding(?: day| date|(?= was (?:on )?#))")),
 ]
 

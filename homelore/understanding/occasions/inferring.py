@@ -14,12 +14,17 @@ EVERY_YEAR = rule(r"\b(?:(?:every|each)(?: single)? year|annual(?:ly)?|yearly)\b
 
 _SET_APART = rule(r"(?:^|[,:(–—-] ?|\b(?:it|that)(?:'s|s| is| was) )(?:on )?(?P<when>#)(?! \w)")
 _OTHER_BUSINESS = rule(r"\b(?:funeral|burial|wake|appointment|deadline|due|by|before|after)\b")
-_IT_IS = rule(r"(?:^|[,!] |\b(?:so|and|as|because) )(?:it's|its|it is) (?:@ and )?(?:@'s|my|our) $")
+_IT_IS = rule(
+    r"(?:^|[,!] |\b(?:so|and|as|because|since) )" r"(?:it's|its|it is) (?:@ and )?(?:@'s|my|our) $"
+)
 _HEADLINE = rule(r"^(?:(?:@ and )?@'s|my|our) $")
 _WOULD_HAVE_BEEN = rule(r"\bwould(?:'ve| have) been \S+ $")
 _OPENS_WITH_YEARS = rule(rf"^(?:@(?: and @)?,? )?{YEARS}")
 _ANOTHER_DAY = rule(r"\b(?:party|sleepover|belated|early|late|advance|booked|invit\w+)\b")
-_FESTIVE = rule(r"\b(?:candles|balloons|presents|breakfast in bed|sang|(?:the|his|her|an?) cake)\b")
+_FESTIVE = rule(
+    r"\b(?:candles|balloons|presents|breakfast in bed|sang|(?:the|his|her|an?) cake"
+    r"|birthday (?:boy|girl))\b"
+)
 _ENDS = rule(r"(?: @)? *(?:$|[.!,])")
 _NOT_THE_DAY = rule(
     r"\b(?:just|now|nearly|almost|when|recently|already|since|after|before|once|until|till|has|had"
@@ -77,15 +82,18 @@ def _announces(scene: Scene) -> bool:
 
 def _counts_up(scene: Scene) -> bool:
     """News of a number opens a note: "Tom turned 9", "Tom is 9!", "Nine years without Dad"."""
-    if scene.index > 0 or _NOT_THE_DAY.search(scene.before + scene.match[0].replace("year", "")):
+    if _NOT_THE_DAY.search(scene.before + scene.match[0].replace("year", "")):
+        return False
+    aged = scene.cue.kind is Kind.AGE and scene.after == "." and "was" not in scene.before
+    if aged and _FESTIVE.search(scene.sketch.outline):
+        return _keeps_to_today(scene.sketch)
+    if scene.index > 0:
         return False
     if scene.cue.kind is not Kind.FIRST and scene.after.startswith("!"):
         return True
     turned = scene.match[0].lower().startswith(("turned", "hit "))
     tally = _OPENS_WITH_YEARS.search(scene.sentence) and _ENDS.match(scene.after)
-    aged = scene.cue.occasion == BIRTHDAY and scene.cue.kind is Kind.AGE and scene.after == "."
-    festive = aged and "was" not in scene.before and _FESTIVE.search(scene.sketch.outline)
-    return bool(turned or tally or festive) and _keeps_to_today(scene.sketch)
+    return bool(turned or tally) and _keeps_to_today(scene.sketch)
 
 
 def _keeps_to_today(sketch: Sketch) -> bool:

@@ -5,7 +5,15 @@ import regex
 from homelore.schema.kin import FEMALE, MALE
 from homelore.schema.vocabulary import BIRTHDAY, WEDDING
 from homelore.understanding.lexicon import is_given_name
-from homelore.understanding.occasions.cues import ADOPTION, GREETS, MARKS, NEWBORN, SOBRIETY, Kind
+from homelore.understanding.occasions.cues import (
+    ADOPTION,
+    GREETS,
+    MARKS,
+    NEWBORN,
+    OF_A_BIRTHDAY,
+    SOBRIETY,
+    Kind,
+)
 from homelore.understanding.occasions.placing import count_of
 from homelore.understanding.occasions.pronouns import SPEAKER_WORDS, antecedent, people_of
 from homelore.understanding.occasions.scene import Scene
@@ -40,7 +48,7 @@ _SPOUSE = rule(r"(?: to)? (?P<who>@(?: @)?)(?!'s)")
 
 _HELPING_VERBS = rule(
     r"(?r)(?:(?:^|[ ,]+)(?:is|are|am|was|were|has|have|had|will|would|be|been|got|going to|gonna"
-    r"|who|just|finally|officially|actually|also|both|all|sadly|suddenly|now|not|isn't"
+    r"|who|just|finally|officially|actually|also|both|all|sadly|suddenly|now|after|not|isn't"
     r"|completed?|celebrat(?:e|es|ed|ing))"
     r"|'(?:s|m|ll|ve|d|re))* *$"
 )
@@ -52,6 +60,7 @@ _SUBJECTS = [
 ]
 _LAST_NAMED = rule(r"(?P<who>@(?: @)?)$")
 _VERBLESS_SUBJECT = rule(rf"{_CLAUSE_OPENS}(?:little |wee |our )?{_PEOPLE} $")
+_FOND_WORD = rule(r"\b(?:that|this|my|our|the) (?:(?:little|wee|big) )?(?:baby|boy|girl|kid|man)$")
 _NO_SUBJECT = rule(r"(?:^|[,;:(–—-]|#|\band|^(?:it|it's|that's)|\bmarks|\bmakes|\bsays?) *$")
 _NAMED_LAST = rule(rf" (?:as of )?#, (?:(?:my|our|dear|little|wee) )*{_PEOPLE}[.!]*$")
 _BABYS_NAME = rule(
@@ -141,6 +150,9 @@ def _subject(scene: Scene) -> list[str] | None:
         for match in matches:
             if (owners := _owners_in(match, scene)) is not None:
                 return owners
+    if scene.cue.occasion == BIRTHDAY and _FOND_WORD.search(words):
+        people = people_of(scene.sketch, scene.sketch.outline)
+        return people if len(people) == 1 and "old" in scene.match[0] else []
     return _left_unsaid(scene) if _NO_SUBJECT.search(words) else None
 
 
@@ -174,6 +186,8 @@ def _owners_in(match: regex.Match[str], scene: Scene) -> list[str] | None:
     if given := match.groupdict().get("given"):  # "Toms birthday"
         return [given] if is_given_name(fold(given)) and fold(given) not in _NOBODY else None
     if word := match.groupdict().get("word"):
+        if fold(word) == "twins":
+            return ["the twins"]
         return [word] if _is_a_name_here(word, scene) else None
     return _meant(match["who"], scene, scene.before[: match.start()])
 
@@ -207,5 +221,6 @@ def _is_a_name_here(word: str, scene: Scene) -> bool:
     """Grace may be an ordinary word, but not where she turns 5 or has a birthday."""
     if fold(word) in _NOBODY:
         return False
-    only_people_do = scene.cue.occasion == BIRTHDAY and scene.cue.kind in (Kind.NOUN, Kind.COUNT)
+    plainly = scene.cue.kind in (Kind.NOUN, Kind.COUNT) or OF_A_BIRTHDAY.search(scene.sketch.text)
+    only_people_do = scene.cue.occasion == BIRTHDAY and bool(plainly)
     return is_given_name(fold(word)) or (only_people_do and word.istitle())

@@ -21,7 +21,7 @@ _FUTURE = rule(r"\b(?:will|would|turns|turning|be|coming|hits|completes|next)\b|
 _PRESENT = rule(r"\b(?:is|are|am|falls|marks)\b|(?<=\b(?:it|he|she))'s|'m\b")
 _YEARS_SINCE = rule(rf"{YEARS}(?: (?:on )?#)? (?:since|that) (?:\S+ ){{0,4}}$")
 _YEARS_BESIDE = rule(rf"(?:^|[,:(!.-] ?|# ){YEARS}(?: married| together| now| already)?(?! ?\w)")
-_AGE_BESIDE = rule(r"(?:[,:(!.-] ?)(?P<years>\d{1,3})(?: years old)?(?: #)?(?:[.!)](?!\d)|$)")
+_AGE_BESIDE = rule(r"(?:[,:(!.-] ?)(?P<years>\d{1,3})(?: years old)?(?: #)?(?:[.!)](?!\d)| and|$)")
 
 
 class Tense(Enum):

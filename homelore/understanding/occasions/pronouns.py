@@ -18,7 +18,7 @@ _NAMED_FOR = rule(r"\b(?:named|called|calling|naming) (?:him|her) (?P<who>@)")
 _BROUGHT_IN = rule(
     r"\b(?:has|have|got|made|met) an? (?:\w+ ){1,2}\w+(?:,|:| called| named) (?P<who>@)"
 )
-_PLACE_OR_THING = rule(r"\b(?:from|in|at|on|the|via) $")
+_PLACE_OR_THING = rule(r"(?<=\b(?:from|in|at|on|the|via) )")
 _SUBJECT_PRONOUN = {MALE: rule(r"\bhe\b"), FEMALE: rule(r"\bshe\b")}
 
 
@@ -45,7 +45,7 @@ def people_of(sketch: Sketch, text: str, gender: str | None = None) -> list[str]
         _best_name(people)
         for mention in _MENTION.finditer(text)
         if (people := _fitting(sketch, mention[0], gender))
-        and (_is_plainly_a_person(people[0]) or not _PLACE_OR_THING.search(text[: mention.start()]))
+        and (_is_plainly_a_person(people[0]) or not _PLACE_OR_THING.match(text, mention.start()))
     )
     return list(dict.fromkeys(names))
 

@@ -32,6 +32,10 @@ _AFTER_THE_DAY_ITSELF = word_set(
 
 _THE_DAY_ITSELF = rule(r"\b(?:actual|real|official) $")
 _AS_A_REASON = rule(r"\b(?:for|at|from|after|before) (?:\S+ ){1,3}$")
+_NAMES_AN_EVENT = rule(r" @ (?:is|was|on|at)\b")  # "Dad's anniversary Mass is on Sunday"
+_DONE_ON_THE_DAY = rule(r"\b(?:rang|called|phoned|texted|facetimed|sang|wished)\b")
+_PAST_AN_ASIDE = rule(r"(?:, [^,]+,| \([^()]+\)) (?:is|falls) (?:on )?| to (?:\S+ ){1,3}")
+_PUT_RIGHT = rule(r"(?:[^\p{Co}]{0,40}?)(?P<words>\bit(?:'s|s| is) (?:actually |on )*)(?P<when>#)")
 _DENIES = rule(r"(?:\bnot|n't|\bisnt|\bdown as|\b(?:said|wrote|put))(?: on)? $")
 _MENDS = rule(
     rf"{MARKS}(?P<words>(?:(?:but|sorry|no|oops|wait|actually|really|i mean|make that|it's|its"
@@ -49,6 +53,8 @@ def names_a_celebration(scene: Scene) -> bool:
     """As in "birthday cake", "birthday do" and "booked a table for her birthday"."""
     if scene.cue.kind is not Kind.NOUN or _THE_DAY_ITSELF.search(scene.before):
         return False
+    if _NAMES_AN_EVENT.match(scene.after):
+        return True
     following = regex.match(r" (\p{L}+)", scene.after)
     word = following[1].lower() if following else ""
     if word == "do" or (word and word not in STOP_WORDS | _AFTER_THE_DAY_ITSELF):
@@ -71,7 +77,7 @@ def find_time(scene: Scene) -> When | None:
     if when and not when.month_day and scene.cue.kind is Kind.NOUN:
         # "Bought a kite for his birthday today" dates the buying.
         bought = _AS_A_REASON.search(scene.before) and not regex.match(r"\W+which", scene.after)
-        return None if bought else when
+        return None if bought and not _DONE_ON_THE_DAY.search(scene.before) else when
     return when or inferred_time(scene)
 
 
@@ -84,7 +90,8 @@ def _following(scene: Scene) -> When | None:
     if not marker:
         return None
     between = scene.after[: marker.start()]
-    if not (_only_links(between) or (scene.cue.kind is Kind.FIRST and _only_details(between))):
+    detailed = scene.cue.kind is Kind.FIRST and _only_details(between)
+    if not (_only_links(between) or detailed or _PAST_AN_ASIDE.fullmatch(between)):
         return None
     rest = f"{scene.after[marker.end() :]} {scene.next_sentence}"
     return _as_mended(scene, scene.sketch.time(marker[0]), rest, bool(_DENIES.search(between)))
@@ -92,7 +99,7 @@ def _following(scene: Scene) -> When | None:
 
 def _as_mended(scene: Scene, when: When, rest: str, denied: bool) -> When | None:
     """The time that follows may put this one right, or spell it out: "tomorrow (5 March)"."""
-    mend = _MENDS.match(rest)
+    mend = _MENDS.match(rest) or (_PUT_RIGHT.match(rest) if denied else None)
     other = scene.sketch.time(mend["when"]) if mend else None
     if not (mend and other and other.month_day):
         return None if denied else when
