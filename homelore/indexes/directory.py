@@ -74,6 +74,8 @@ class Directory:
                 self._known_to[owner[claim.who.base].key].add(owner[claim.author].key)
             elif isinstance(claim, Described) and claim.key in owner:
                 self._topics[owner[claim.key].key].update(claim.topics)
+                others = (owner[key].key for key in claim.company if key in owner)
+                self._company[owner[claim.key].key].update(filter(self.is_being, others))
 
     def __getitem__(self, entity: str) -> Someone:
         return self.names.owner.get(entity) or self._unnamed[entity]

@@ -11,6 +11,7 @@ from homelore.schema.kin import (
     GRANDPARENT_NAMES,
     INVERSE,
     KIN_WORDS,
+    PRONOUNS,
     kin_of_label,
     trade_of_label,
 )
@@ -33,6 +34,7 @@ from homelore.understanding.words import split
 
 _VOTES_COUNTED = 5
 _NAMES_COMPARED = _TOPICS_KEPT = 20  # Of one note.
+_SMALL_COMPANY = 4
 
 
 @dataclass(frozen=True, slots=True)
@@ -101,10 +103,11 @@ class Used:
 
 @dataclass(frozen=True, slots=True)
 class Described:
-    """What a note that gave somebody's full name spoke of."""
+    """What a note that gave somebody's full name spoke of, and who else it named."""
 
     key: str
     topics: tuple[str, ...]
+    company: tuple[str, ...]
 
 
 Claim = Named | Alias | Tie | Marked | Born | Nickname | Apart | Used | Described
@@ -165,15 +168,34 @@ def _claims(memory: Memory, who: dict[str, Reference]) -> Iterator[Claim]:
     for special in (*meaning.dates, *meaning.implied_dates):
         yield from _of_date(special, who[special.entity])
     yield from (Marked(who[trait.name], trait.trait, trait.firm) for trait in meaning.traits)
+    yield from _by_pronouns(memory, who)
     yield from _apart([mention.name for mention in meaning.mentions if mention.sure])
     yield from _apart([entity.name for entity in memory.note.entities])
     for reference in who.values():
         base, steps = reference
         if (len(steps) == 1 and steps[0].called) or (not steps and " " in base):
             yield Used(reference, name_key(author))
-    full = (base for base, steps in who.values() if not steps and len(name_parts(base).words) > 1)
-    for key in set(full) - {name_key(author)}:
-        yield Described(key, tuple(sorted(topics_of(memory.note.text))[:_TOPICS_KEPT]))
+    yield from _described(memory, who)
+
+
+def _described(memory: Memory, who: dict[str, Reference]) -> Iterator[Described]:
+    sure = (who[mention.name] for mention in memory.meaning.mentions if mention.sure)
+    keys = {base for base, steps in sure if not steps} - {name_key(memory.note.author)}
+    if full := [key for key in keys if " " in key]:
+        topics = tuple(sorted(topics_of(memory.note.text))[:_TOPICS_KEPT])
+        # A guest list says nothing of who keeps whom company.
+        company = tuple(sorted(keys)) if len(keys) <= _SMALL_COMPANY else ()
+        yield from (Described(key, topics, company) for key in full)
+
+
+def _by_pronouns(memory: Memory, who: dict[str, Reference]) -> Iterator[Marked]:
+    """If the assistant lists one person besides the author, each "she" is likely to be her."""
+    beings = (e for e in memory.note.entities if entity_type(e.type or "") in (PERSON, PET))
+    people = {who[entity.name] for entity in beings} - {who[memory.note.author]}
+    if len(people) == 1:
+        genders = {PRONOUNS[word] for word in split(memory.note.text) if word in PRONOUNS}
+        if len(genders) == 1:
+            yield Marked(people.pop(), genders.pop(), firm=False)
 
 
 def _named(

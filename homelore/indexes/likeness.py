@@ -41,7 +41,7 @@ class Likeness:
         if self._shared_ties(short, other) or short.author:
             return True
         known_by = {role for role in short.roles if role in INVERSE or role.endswith("_of")}
-        return len(short.names) == 1 and not known_by
+        return len(short.names) == 1 and not known_by - {"godchild"}
 
     def contradict(self, one: Someone, other: Someone) -> bool:
         """Whether they differ in gender, are each other's family, or are a generation apart."""

@@ -41,8 +41,10 @@ class Names:
 
     def namesakes(self, key: str) -> list[Someone]:
         """Everyone who has this given name, even if it usually means just one of them."""
+        usual = self.candidates(key)
         others = self.distinct(self.forms.with_given_name(key))
-        return list(dict.fromkeys([*self.candidates(key), *(who for who in others if who.ties)]))
+        family = any(map(self.is_close, usual))
+        return list(dict.fromkeys([*usual, *(who for who in others if who.ties or family)]))
 
     def is_close(self, someone: Someone) -> bool:
         """Whether they write notes here, or are the family of somebody who does."""
@@ -60,8 +62,10 @@ class Names:
 
     def without_possessive(self, key: str) -> str | None:
         """The "Priya" of "Priyas birthday"."""
-        someone = self.owner.get(key.removesuffix("s")) if key.endswith("s") else None
-        return key[:-1] if someone and someone.alive and not is_ordinary(key) else None
+        if not key.endswith("s") or is_ordinary(key):
+            return None
+        someone = self.owner.get(plain := key[:-1])
+        return plain if (someone.alive if someone else self.forms.with_given_name(plain)) else None
 
     def without_epithet(self, key: str) -> str | None:
         title, words = name_parts(key)

@@ -16,7 +16,7 @@ class Namesake(NamedTuple):
     since: Moment
     close: bool
     roles: frozenset[str]  # What they are to others, as it was written: "tutors", "dentist_of".
-    company: frozenset[str]  # The people they have a relation with.
+    company: frozenset[str]  # Those they have a relation with, or were named beside.
     known_to: frozenset[str]  # The authors who have written their full name.
     topics: frozenset[str]  # What the notes with their full name spoke of.
 
@@ -30,7 +30,12 @@ class Context(NamedTuple):
 def likeliest(namesakes: list[Namesake], context: Context) -> list[str]:
     """The one who is meant, or else all who may be. A bare name is the family's own by default."""
     trades = TRADES.intersection(split(context.text))
-    score = {who.entity: _score(who, context, trades) for who in namesakes}
+    # "Dan the plumber" makes a plumber of our own Dan too, so an outsider's claim comes first.
+    tradespeople = [who for who in namesakes if _has_trade(who, trades)]
+    tradespeople = [who for who in tradespeople if not who.close] or tradespeople
+    score = {
+        who.entity: _TRADE * (who in tradespeople) + _nearness(who, context) for who in namesakes
+    }
     close = [who.entity for who in namesakes if who.close]
     if len(close) != 1:  # A topic is too slight to set against the family's own.
         topics = topics_of(context.text)
@@ -39,16 +44,24 @@ def likeliest(namesakes: list[Namesake], context: Context) -> list[str]:
     if len(close) != 1:
         return [best] if score[best] > score[second] else close or list(score)
     lead = score[best] - score[close[0]]
-    if lead == 0:
+    named = context.others - {context.author, *score}
+    rivalled = any(
+        not who.close and score[who.entity] == score[best] and who.company & named
+        for who in namesakes
+    )
+    if lead == 0 and not rivalled:
         return close
     if lead >= _TO_OUTWEIGH_FAMILY and score[best] > score[second]:
         return [best]
     return list(score)
 
 
-def _score(who: Namesake, context: Context, trades: frozenset[str]) -> int:
+def _has_trade(who: Namesake, trades: frozenset[str]) -> bool:
     words = {stem(word) for role in who.roles for word in split(role)}
-    named_by_trade = any(word.endswith(stem(trade)) for trade in trades for word in words)
+    return any(word.endswith(stem(trade)) for trade in trades for word in words)
+
+
+def _nearness(who: Namesake, context: Context) -> int:
     familiar = _KINSHIP if who.close else _ACQUAINTANCE * (context.author in who.known_to)
-    company = who.company & (context.others | {context.author})
-    return _TRADE * named_by_trade + _COMPANY * len(company) + familiar
+    company = who.company & (context.others | {context.author}) - {who.entity}
+    return _COMPANY * len(company) + familiar

@@ -22,7 +22,7 @@ class Someone:
     @property
     def name(self) -> str:
         """The first real name they were given, in its fullest form."""
-        keys = self.own_names or list(self.names)
+        keys = self.own_names or sorted(self.names, key=lambda key: self.names[key].endswith("'"))
         keys = _real(keys) or _real(list(self.names)) or keys
         wanted = set(name_parts(keys[0]).words)
         fuller = [key for key in keys if wanted <= set(name_parts(key).words)]

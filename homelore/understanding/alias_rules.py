@@ -85,7 +85,7 @@ _SIDE_BY_SIDE = rule(
 )
 _WHO_IS = rule(r"(?P<name>@),? who(?: is|'s)(?: just| always)? (?P<alias>@)(?=[,.;]|$| and\b)")
 _BRACKETED_LIST = rule(r"(?P<name>@) \((?P<aliases>@(?:(?:, | or |/)@){1,3})(?:\)| to )")
-_TO_EACH = rule(rf"(?P<name>@) to {_AUDIENCE},? (?:and |but )?(?P<alias>@) to {_AUDIENCE}")
+_TO_EACH = rule(rf"(?P<name>@) to {_AUDIENCE},? (?:and |but )?(?P<alias>@) to (?:@|{_AUDIENCE})")
 _MID_NAME = rule(r"""(?P<name>@) ["“(](?P<alias>@)["”)] (?P<surname>@)""")
 _ELDER_ALONE = rule(rf"(?<=[.!] )(?:the \w+'s |@'s )?(?P<alias>@)(?:[.!]| {_AFTER}| to @)")
 _MARKER = rule("@")

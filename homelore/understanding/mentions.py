@@ -124,6 +124,11 @@ def with_apostrophes(text: str) -> tuple[str, set[str]]:
     return _ENDS_IN_S.sub(mended, text), doubtful
 
 
+def _is_everybodys(person: Person, text: str) -> bool:
+    """ "The children's party" doesn't say whose children, or that it concerns each of them."""
+    return person.name.lower() in ("the kids", "the children") and text.startswith("'", person.end)
+
+
 class PeopleFinder:
     def __init__(self, text: str, doubtful: set[str], *, careless: bool) -> None:
         self._text = text
@@ -146,6 +151,8 @@ class PeopleFinder:
                 name = person.name + (steps[0][2:] if person.name[-1] == "'" else steps[0])
                 person = Person(name, person.start, steps.end(), True, True)
             position = person.end
+            if not steps and _is_everybodys(person, self._text):
+                continue
             if steps and self._word(index - 1) == "not":
                 continue  # "Sam Lee, not Mia's brother" says who it isn't about.
             yield person

@@ -108,8 +108,8 @@ def read_traits(sketch: Sketch) -> Iterator[Trait]:
         if (who := sketch.person(match["name"])).likely:
             yield Trait(who.name, DEAD)
     # A pronoun tells us something only when there is just one person that it can mean.
-    first, *others = [who for who in sketch.marked if who.likely] or [None]
-    if first:
+    if people := [who for who in sketch.marked if who.likely]:
+        first, *others = people
         end = next((who.start for who in others if who.name != first.name), len(sketch.text))
         for pronoun in _PRONOUN.finditer(sketch.text, first.end):
             if pronoun.start() > end:

@@ -78,6 +78,8 @@ def _is_apposition(sketch: Sketch, match: regex.Match[str], name: Person, relati
     name_first = name.start < relative.start
     start = min(name.start, relative.start)
     before = sketch.text[max(start - 12, 0) : start]
+    if before.lower().endswith("not "):
+        return False
     opens = before.rstrip(" ")[-1:] in ("", *".!?:;\n")
     bare = " " not in relative.name
     if match.re is _ADJACENT and name_first:

@@ -95,6 +95,8 @@ TWO_PEOPLE = [
     ("Told Bea my sister is ill.", "Bea | my sister"),
     ("I gave my sister Bea's old coat.", "Bea | my sister"),
     ("My wife is Irish.", "Irish | my wife"),
+    ("theo is not my boyfriend gigi. Theo is a friend.", "gigi | my boyfriend | Theo"),
+    ("I'm Rangers, Tom is Celtic.", "Rangers | Ana"),
     ("My brother, Tom and Priya went fishing.", "my brother | Tom | Priya"),
     ("Ask Ravi or Meena for the key.", "Ravi | Meena"),
     ("Pickup: Mia (Ravi), Leo (Meena).", "Mia | Ravi"),
