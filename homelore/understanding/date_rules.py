@@ -108,7 +108,7 @@ def _owners_so_far(findings: list[_Finding], occasion: str) -> list[str]:
     """Those who have a day for this occasion, if the note has given just one such day."""
     dated = [found for found in findings if found.occasion == occasion and found.placed.day]
     one_day = len({found.placed[:2] for found in dated}) == 1
-    return [found.owner for found in dated] if one_day else []
+    return list(dict.fromkeys(found.owner for found in dated)) if one_day else []
 
 
 def _is_doubtful(scene: Scene) -> bool:

@@ -247,6 +247,10 @@ def test_a_note_without_a_yearly_date_is_not_unread(text):
     assert read(text).unread is None
 
 
+def test_a_note_that_repeats_itself_gives_its_date_once():
+    assert days_in("Tom is 7 today! Born today, 7lb 2oz. " * 60, BIRTHDAY) == "Tom 2019-03-04"
+
+
 def test_only_a_calendar_date_counts_as_stated():
     assert read("Otis turns 8 on 6 March").stated
     assert not read("Otis turns 8 on Friday").stated

@@ -67,6 +67,7 @@ _DATE_EXPECTED = r"(?=\d\d?/)(?<=\b(?:on |(?:birthday|bday|born|dob|anniversary)
 _MONTH_EXPECTED = r"(?<=\b(?:in|since|from|until|during|early|mid|late|end of)[ -])"
 _YEAR_EXPECTED = r"(?<=\b(?:in|since|from|until|during|of|born|b\.) |, |\()"
 
+_REACH = 300  # Characters.
 _WHOLE_NUMERIC_DAY = regex.compile(r"(?<![\d/])(\d\d?)/(\d\d?)/\d\d")
 _TODAY = regex.compile(r"\b(?:today|tonight|this morning)\b", regex.I)
 
@@ -122,14 +123,15 @@ def _numeric_day(match: Match, today: date) -> When:
     if first == second or max(first, second) > 12:
         return _on_day(match, today, min(first, second), max(first, second))
     # 03/04 is March to some and April to others, so it needs something to tell which.
+    nearby = match.string[max(0, match.start() - _REACH) : match.end() + _REACH]
     orders = {
         int(one) > 12
-        for one, other in _WHOLE_NUMERIC_DAY.findall(match.string)
+        for one, other in _WHOLE_NUMERIC_DAY.findall(nearby)
         if min(int(one), int(other)) <= 12 < max(int(one), int(other))
     }
     if len(orders) == 1:
         return _on_day(match, today, *((second, first) if orders.pop() else (first, second)))
-    if {first, second} == {today.month, today.day} and _TODAY.search(match.string):
+    if {first, second} == {today.month, today.day} and _TODAY.search(nearby):
         return _on_day(match, today, today.month, today.day)
     return UNREADABLE
 
