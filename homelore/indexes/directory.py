@@ -112,11 +112,14 @@ class Directory:
     def namesakes(self, reference: Reference) -> list[Namesake]:
         """Those among whom a note's context may choose, if there is more than one."""
         people = [] if reference.steps else self.names.namesakes(reference.base)
+        # Of two in the family, the bare name belongs to the one who is known by it.
+        close = [who for who in people if self.names.is_close(who)]
+        close = [who for who in close if who in self.names.candidates(reference.base)] or close
         return [
             Namesake(
                 who.key,
                 who.first,
-                self.names.is_close(who),
+                who in close,
                 frozenset(who.roles),
                 frozenset(self._company.get(who.key, ())).union(
                     *(self.kinship.relatives(who.key, role) for role in ("sibling", "parent"))
@@ -157,6 +160,7 @@ class Directory:
     def _add_tie(self, tie: Tie, moment: Moment) -> None:
         ends = [self.meant(end, moment).entities for end in (tie.who, tie.whose)]
         for who, whose in product(*ends):
+            who = self._namesake_in_role(tie, whose) or who
             # "I am my son's parent" doesn't make "my son" one more child.
             if who.startswith(f"{whose}>") or whose.startswith(f"{who}>"):
                 continue
@@ -173,6 +177,22 @@ class Directory:
                 self._company[whose].add(who)
         if tie.who.steps or tie.whose.steps:
             self._options.clear()
+
+    def _namesake_in_role(self, tie: Tie, whose: str) -> str | None:
+        """ "My brother Seán" is the Seán Walsh who is my brother, and not my son Seán."""
+        if tie.who.steps or not self.is_named(whose):
+            return None
+        fitting = [
+            who.key
+            for who in self.names.namesakes(tie.who.base)
+            if tie.who.base not in who.names
+            and any(role == tie.role and key in self[whose].names for role, key in who.ties)
+        ]
+        bare = self.names.owner.get(tie.who.base)
+        otherwise = bare and any(
+            role != tie.role and key in self[whose].names for role, key in bare.ties
+        )
+        return fitting[0] if len(fitting) == 1 and otherwise else None
 
     def _nicknames(self, ordered: list[tuple[Claim, Moment]]) -> Iterator[tuple[Claim, Moment]]:
         """Aliases for those known only by a nickname, or as Nonna, whom one relative fits."""

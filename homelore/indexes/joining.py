@@ -10,7 +10,7 @@ from homelore.indexes.names import Names
 from homelore.indexes.someone import Someone
 from homelore.schema.kin import KIN_WORDS, trade_in
 from homelore.understanding.lexicon import is_short_for
-from homelore.understanding.references import FAMILY, is_elders_name, name_parts
+from homelore.understanding.references import FAMILY, FORMAL_TITLES, is_elders_name, name_parts
 
 
 def joined_names(claims: list[tuple[Claim, Moment]]) -> Names:
@@ -100,24 +100,27 @@ class _Joiner:
         if plain := names.without_epithet(key):
             # "Big Steve" is said in order to tell him from our own.
             return [] if key.startswith("big ") else names.candidates(plain)
-        if " " in key or is_elders_name(key) or names.forms.longer(key):
+        title, words = name_parts(key)
+        if len(words) != 1 or title in FORMAL_TITLES or is_elders_name(key):
             return []
-        return names.distinct(name for given, name in self._close_names if is_short_for(key, given))
-
-    def _described(self, key: str) -> list[Someone]:
-        """Those who fit a name such as "Dan the plumber" or "Kasia (sister)"."""
-        given, _, rest = key.partition(" ")
-        description = rest.removeprefix("the ").removeprefix("my ")
-        kin, trade = KIN_WORDS.get(description), trade_in(description)
-        if not (kin or trade):
+        if names.distinct(names.forms.longer(key)) not in ([], [names.owner[key]]):
             return []
-        names = self._names
+        full = (name for given, name in self._close_names if is_short_for(words[0], given))
+        # "Aunt Josie" is not our own Josephine, unless that one is an aunt.
         return [
             who
-            for who in names.namesakes(given)
-            if who is not names.owner[key]
-            and any(role == kin.role if kin else role.endswith(f"{trade}_of") for role in who.roles)
+            for who in names.distinct(full)
+            if not title or self._likeness.title_fits(names.owner[key], who)
         ]
+
+    def _described(self, key: str) -> list[Someone]:
+        """Those who fit a name such as "Dan the plumber", "Kasia (sister)" or "Jo from class"."""
+        given, _, rest = key.partition(" ")
+        kin, trade = KIN_WORDS.get(rest.removeprefix("my ")), trade_in(rest)
+        place = rest.removeprefix("from ") if rest.startswith("from ") else None
+        clue = kin.role if kin else trade or place
+        others = (who for who in self._names.namesakes(given) if who is not self._names.owner[key])
+        return [who for who in others if any(clue in role for role in who.roles)] if clue else []
 
     @cached_property
     def _close_names(self) -> list[tuple[str, str]]:

@@ -38,7 +38,7 @@ class Likeness:
             return False
         if short.type and other.type and short.type != other.type:
             return False
-        if self._shared_ties(short, other) or short.author:
+        if self._shared_ties(short, other) or self.title_fits(short, other) or short.author:
             return True
         known_by = {role for role in short.roles if role in INVERSE or role.endswith("_of")}
         return len(short.names) == 1 and not known_by - {"godchild"}
@@ -77,8 +77,8 @@ class Likeness:
         return (
             bool(self._shared_ties(one, other))
             or (one.author and (one.first == other.first or self._is_housemate(other)))
-            or self._title_fits(other, one)
-            or self._title_fits(one, other)
+            or self.title_fits(other, one)
+            or self.title_fits(one, other)
             or (self._names.is_close(one) and self._has_family_surname(other))
         )
 
@@ -103,7 +103,7 @@ class Likeness:
         ties = self._ties(someone)
         return any(role in (*_COUPLES, "child") and who.author for role, who in ties)
 
-    def _title_fits(self, titled: Someone, plain: Someone) -> bool:
+    def title_fits(self, titled: Someone, plain: Someone) -> bool:
         """My brother Beto is my children's Tío Beto."""
         kin = (KIN_WORDS.get(name_parts(key).title or "") for key in titled.names)
         wanted = {one.role for one in kin if one} & _TO_THE_GROWN_UPS.keys()

@@ -1,5 +1,6 @@
 """Who one memory is about, given the directory."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -88,18 +89,24 @@ def _by_context(
     directory: Directory,
 ) -> dict[str, Meant]:
     """What the rest of the note makes of each name that several people share."""
-    introduced = {name_key(entity.name) for entity in memory.meaning.entities if entity.aliases}
+    aliases: dict[str, list[str]] = defaultdict(list)
+    for entity in memory.meaning.entities:
+        aliases[name_key(entity.name)] += entity.aliases
     named = frozenset(entity for meant in who.values() for entity in meant.entities)
     context = Context(author, named, memory.note.text)
     settled = {}
     for name in who:
         reference = references[name]
-        if reference.base in introduced or reference.base == name_key(memory.note.author):
-            continue
         namesakes = [one for one in directory.namesakes(reference) if one.since <= memory.said]
-        if len(namesakes) > 1:
-            fitting = tuple(likeliest(namesakes, context))
-            settled[name] = Meant(fitting) if len(fitting) == 1 else Meant(candidates=fitting)
+        if len(namesakes) < 2 or reference.base == name_key(memory.note.author):
+            continue
+        if others := aliases.get(reference.base):  # "My brother Seán" says which Seán.
+            also = {entity for alias in others if alias in who for entity in who[alias].entities}
+            if len(fitting := tuple(one.entity for one in namesakes if one.entity in also)) == 1:
+                settled[name] = Meant(fitting)
+            continue
+        fitting = tuple(likeliest(namesakes, context))
+        settled[name] = Meant(fitting) if len(fitting) == 1 else Meant(candidates=fitting)
     return settled
 
 

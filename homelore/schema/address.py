@@ -64,7 +64,7 @@ SPELLINGS = """
 """
 
 # These are somebody's given name just as often, so "my Lola" may be a daughter.
-ALSO_GIVEN_NAMES = "lola lolo mamie nene dede bibi koro saba tia tita tito zia imo ima abu mami"
+ALSO_GIVEN_NAMES = "lola lolo mamie nene dede bibi koro saba tia tita tito zia imo ima abu"
 # What grandparents choose to be called, which says nothing certain about who is meant.
 GRANDPARENT_NICKNAMES = "gigi mimi nanny nonnie lolly pappy bumpa gaga"
 

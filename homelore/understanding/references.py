@@ -23,7 +23,7 @@ ELDEST, YOUNGEST, MIDDLE = "eldest", "youngest", "middle"
 
 FORMAL_TITLES = {
     **dict.fromkeys(("mr", "sir", "monsieur", "senor", "herr", "fr"), MALE),
-    **dict.fromkeys(("mrs", "ms", "miss", "madame", "mme", "senora", "frau"), FEMALE),
+    **dict.fromkeys(("mrs", "ms", "miss", "madame", "mme", "senora", "dona", "frau"), FEMALE),
     **dict.fromkeys(("dr", "doctor", "prof", "professor", "coach", "nurse", "pastor", "rev")),
 }
 FAMILIAR_TITLES = {
@@ -42,6 +42,7 @@ _SPELLINGS = {
     for usual, *others in map(str.split, address.SPELLINGS.split(","))
     for other in others
 }
+_O_APOSTROPHE = regex.compile(r"\b[OoÓ]['’ ](?=\p{L}{3})")  # O'Shea, O Shea and OShea.
 _POSSESSIVE = regex.compile(r"(?:['’][sS]|(?<=s)['’]) +")
 _SPEAKER = word_set("i me myself user speaker author")
 _HOUSEHOLD = word_set("family household we us")
@@ -79,7 +80,7 @@ def name_key(name: str) -> str:
     exact = unicodedata.normalize("NFC", bare.strip().lower())
     if exact in KIN_WORDS:  # Ba is a father, and Bà a grandmother.
         return _SPELLINGS.get(exact, exact)
-    words = [_SPELLINGS.get(word, word) for word in split(bare)]
+    words = [_SPELLINGS.get(word, word) for word in split(_O_APOSTROPHE.sub("O", bare))]
     if len(words) > 1 and words[0] in ("the", "our"):
         del words[0]
     if len(words) in (2, 3) and all(len(word) == 1 and word.isascii() for word in words):

@@ -95,6 +95,7 @@ TWO_PEOPLE = [
     ("Told Bea my sister is ill.", "Bea | my sister"),
     ("I gave my sister Bea's old coat.", "Bea | my sister"),
     ("My wife is Irish.", "Irish | my wife"),
+    ("My daughter Josephine is six.\nAunt Josie rang.", "Josephine | Aunt Josie"),
     ("theo is not my boyfriend gigi. Theo is a friend.", "gigi | my boyfriend | Theo"),
     ("I'm Rangers, Tom is Celtic.", "Rangers | Ana"),
     ("My brother, Tom and Priya went fishing.", "my brother | Tom | Priya"),
