@@ -1,0 +1,1 @@
+"""What `homelore hook` does when an assistant runs it. Standard library only, and quick to load."""
