@@ -1,0 +1,1 @@
+"""Fitting Homelore into a machine: assistants' configs and hooks, and the login service."""
