@@ -111,6 +111,10 @@ SETTINGS = (
             "Confine the connection to these categories."),
     Setting("read_only", CONNECTION, _switch, "false",
             "Refuse every change, and list no tool that writes."),
+    Setting("hooks.record", CONNECTION, _names, None,
+            "The clients whose finished conversations are saved, or all."),
+    Setting("hooks.record", CONNECTION, _names, None,
+            "The clients whose conversations are recorded, privately, or all. Unset: none."),
     Setting("model_dir", DAEMON, _path, "~/.cache/homelore/models",
             "Where downloaded models are kept."),
     Setting("daemon.idle_seconds", DAEMON, _seconds, "1800",
@@ -161,6 +165,8 @@ class Settings:
     tools: tuple[str, ...]
     categories: tuple[str, ...] | None
     read_only: bool
+    hooks_record: tuple[str, ...] | None
+    hooks_record: tuple[str, ...] | None
     model_dir: Path
     daemon_idle_seconds: float
     embedder_backend: str

@@ -9,11 +9,14 @@ import pytest
 from tests.support.daemons import stop_daemons_under
 from tests.support.fake_embedder import FakeEmbedder
 from tests.support.family import Family
+from tests.support.setting_up import Machine
+
+_STEERING = ("XDG_", "HOMELORE_", "ANTHROPIC_", "OPENAI_", "CLAUDE_", "CODEX_", "GEMINI_")
 
 
 def _isolate(patch: pytest.MonkeyPatch, home: Path) -> None:
     for variable in list(os.environ):
-        if variable.startswith(("XDG_", "HOMELORE_", "ANTHROPIC_", "OPENAI_")):
+        if variable.startswith(_STEERING):
             patch.delenv(variable)
     patch.setenv("HOME", str(home))
     patch.setenv("HOMELORE_EMBEDDER_BACKEND", "none")
@@ -54,3 +57,10 @@ def family(tmp_path: Path) -> Iterator[Family]:
     family = Family(tmp_path / "family.db", FakeEmbedder())
     yield family
     family.household.close()
+
+
+@pytest.fixture
+def machine(
+    home: Path, monkeypatch: pytest.MonkeyPatch, capsys: pytest.CaptureFixture[str]
+) -> Machine:
+    return Machine(home, monkeypatch, capsys)

@@ -12,6 +12,7 @@ from homelore import __version__
 # Name: (module, what it does).
 COMMANDS = {
     "demo": ("demo", "Try Homelore on a made-up family"),
+    "install": ("install", "Connect the assistants on this machine"),
     "remember": ("remember", "Save a memory"),
     "recall": ("recall", "Find the memories that answer a question"),
     "profile": ("profile", "Show all that is known about someone"),
@@ -25,8 +26,14 @@ COMMANDS = {
     "reindex": ("reindex", "Rebuild the indexes, and retry work that failed"),
     "status": ("status", "Show whether the daemon runs, and what work is waiting"),
     "stop": ("stop", "Stop the daemon"),
+    "doctor": ("doctor", "Find what is wrong, and say how to cure it"),
+    "uninstall": ("uninstall", "Disconnect assistants"),
+    "config": ("config", "Print an example config.toml"),
+    "completion": ("completion", "Print a completion script for a shell"),
     "serve": ("serve", "Speak MCP to an assistant on standard input and output"),
+    "hook": ("hook", "Answer one of an assistant's events"),
     "daemon": ("daemon", "Run the daemon in the foreground"),
+    "service": ("service", "Install, uninstall or check the login service"),
     "eval": ("eval_", "Score the answers to a set of golden questions"),
     "call": ("call", "Run any operation, with JSON in and out"),
 }
@@ -44,7 +51,7 @@ def parse(argv: list[str]) -> argparse.Namespace:
 
 
 def main_parser() -> argparse.ArgumentParser:
-    listing = "\n".join(f"  {name:10}{summary}" for name, (_, summary) in COMMANDS.items())
+    listing = "\n".join(f"  {name:12}{summary}" for name, (_, summary) in COMMANDS.items())
     parser = argparse.ArgumentParser(
         prog="homelore",
         usage="homelore COMMAND [options]",

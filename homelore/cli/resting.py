@@ -17,7 +17,7 @@ from homelore.settings import Settings
 
 # The command line may not import the log, so a test holds these to what the daemon says.
 APPLICATION_ID = 0x484C4F52
-NEWEST_FORMAT = 1
+NEWEST_FORMAT = 2
 _VISIBLE_MEMORIES = """
     CREATE TEMP TABLE visible AS
     SELECT first.sequence AS slot, json_extract(newest.payload, '$.private') IS TRUE AS private
@@ -68,6 +68,13 @@ def holds_other_than(settings: Settings, texts: set[str]) -> bool:
     saved = "SELECT json_extract(payload, '$.text') FROM entries WHERE kind = 'remember'"
     with _reading(database_path(settings)) as connection:
         return bool(connection and any(text not in texts for (text,) in connection.execute(saved)))
+
+
+def damage_in(settings: Settings) -> str | None:
+    """The first thing that SQLite finds wrong with the file's pages."""
+    with _reading(database_path(settings)) as connection:
+        verdict = connection.execute("PRAGMA quick_check(1)").fetchone()[0] if connection else "ok"
+    return None if verdict == "ok" else " ".join(verdict.split())
 
 
 @contextmanager

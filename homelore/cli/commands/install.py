@@ -1,0 +1,132 @@
+"""For each one it registers the server and, where the client has them, a skill and hooks. Run it
+again to change an answer. Whatever an assistant recalls reaches that assistant's provider."""
+
+import argparse
+import sys
+
+from homelore.cli import options as flags
+from homelore.cli.daemon_calls import settings_for
+from homelore.cli.setup.interview import KEY_FILE, Answers, Interview
+from homelore.cli.setup.reporting import Report, add_shared_flags, homely, named_clients
+from homelore.cli.terminal import Terminal
+from homelore.client import connect, stop_daemon
+from homelore.errors import HomeloreError, NotFoundError
+from homelore.integrations import program, saving, service
+from homelore.integrations.clients import Client, known_clients
+from homelore.integrations.own_config import config_with
+from homelore.integrations.wiring import Wiring
+from homelore.settings import Settings
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    add_shared_flags(parser, by_default="all that are found")
+    parser.add_argument(
+        "--yes",
+        action="store_true",
+        help="ask nothing: earlier answers stand, and otherwise context is on and the rest is off",
+    )
+    parser.add_argument("--name", type=flags.name, help="your name, as the author of your notes")
+    for flag, meaning in {
+        "--context": "give these clients family context as a conversation starts",
+        "--record": "save a record of these clients' finished conversations",
+        "--service": "set up the login service",
+    }.items():
+        parser.add_argument(flag, action=argparse.BooleanOptionalAction, help=meaning)
+
+
+def run(options: argparse.Namespace) -> int:
+    settings = settings_for(options)
+    clients = named_clients(options.clients) or _found_clients()
+    program.lasting_command(dry_run=True)  # Refuse a temporary place before asking anything.
+    answers = Interview(options, settings).hold(clients)
+
+    report = Report(dry_run=options.dry_run)
+    command = _set_up_homelore(report, settings, answers)
+    for client in clients:
+        _connect(report, client, command, settings, answers)
+    settings = settings_for(options)
+    if answers.service:
+        _install_service(report, settings)
+    if report.changed and not report.dry_run:
+        _warm_up(report, settings)
+    report.show(Terminal(sys.stdout), _closing(report), as_json=options.json)
+    return int(report.failed)
+
+
+def _found_clients() -> list[Client]:
+    known = known_clients()
+    if found := [client for client in known.values() if client.is_present()]:
+        return found
+    raise NotFoundError(
+        f"Found no assistant on this machine. Install one, or name yours: {', '.join(known)}."
+    )
+
+
+def _set_up_homelore(report: Report, settings: Settings, answers: Answers) -> list[str]:
+    """Save the answers, and return the words by which clients are to run Homelore."""
+    config = config_with(settings.config, answers.settings)
+    copy_is_due = program.copy_is_due()
+    command = program.lasting_command(dry_run=report.dry_run)
+    if not (config.changed or copy_is_due):
+        return command
+    part = report.begin("homelore", "Homelore")
+    if copy_is_due:
+        part.changes.append(
+            f"{report.told('place')} a copy of itself at {homely(program.copy_path())}"
+        )
+    if answers.key:
+        key_file = settings.config.with_name(KEY_FILE)
+        saving.write_atomically(key_file, f"{answers.key}\n".encode())
+        key_file.chmod(0o600)
+        part.changes.append(f"Saved the key in {homely(key_file)}")
+    report.save(part, config)
+    concerns_daemon = any(key.startswith("extractor.") for key in answers.settings)
+    if concerns_daemon and stop_daemon(settings):
+        part.changes.append("Stopped the daemon, so that it starts again with these settings")
+    return command
+
+
+def _connect(
+    report: Report, client: Client, command: list[str], settings: Settings, answers: Answers
+) -> None:
+    part = report.begin(client.name, client.title)
+    wiring = Wiring(client)
+    try:
+        context, record = client.name in answers.context, client.name in answers.record
+        launch = wiring.connect(command, settings, context=context, record=record)
+        for draft in wiring.changes():
+            report.save(part, draft, keep_original=True)
+    except HomeloreError as error:
+        part.error = str(error)
+        return
+    if client.hooks and launch.is_limited:
+        part.notes.append("It gets no hooks: they would not keep to the limits set on its server.")
+    elif client.next_step and part.changes:
+        part.notes.append(client.next_step)
+
+
+def _install_service(report: Report, settings: Settings) -> None:
+    part = report.begin("service", "Login service")
+    try:
+        part.changes += service.install(settings, dry_run=report.dry_run)
+    except HomeloreError as error:
+        part.error = str(error)
+
+
+def _warm_up(report: Report, settings: Settings) -> None:
+    """The very first start is slow, and fetches the model. Assistants won't wait long for it."""
+    try:
+        connect(settings).close()
+    except HomeloreError as error:
+        report.begin("daemon", "Daemon").error = str(error)
+
+
+def _closing(report: Report) -> str:
+    if report.failed:
+        return "Put right what failed, and run this again."
+    if not report.changed:
+        return "Everything was already set up."
+    return (
+        "Restart your assistants, and they will remember. Whatever one recalls reaches its "
+        "provider. If something doesn't work, run `homelore doctor`."
+    )

@@ -1,0 +1,1 @@
+"""What `install`, `uninstall` and `doctor` ask, check and print."""

@@ -1,0 +1,192 @@
+"""What `doctor` looks at. Each check yields findings, and each fault comes with its cure."""
+
+import os
+import shlex
+import stat
+import time
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, Literal, NamedTuple
+
+from homelore.cli.resting import damage_in
+from homelore.cli.setup.reporting import homely
+from homelore.cli.terminal import counted
+from homelore.client import connect, is_running
+from homelore.client.places import database_path, log_path
+from homelore.errors import HomeloreError
+from homelore.integrations import service
+from homelore.integrations.clients import Client
+from homelore.integrations.drafts import ConfigError
+from homelore.integrations.hook_entries import is_recorded
+from homelore.integrations.launch import Launch
+from homelore.integrations.round_trip import round_trip
+from homelore.integrations.wiring import Wiring
+from homelore.settings import Settings
+
+_LOADING_SECONDS = 20
+
+
+class Finding(NamedTuple):
+    subject: str
+    state: Literal["ok", "warning", "fault"]
+    detail: str
+    cure: str | None = None
+
+
+def refusal(
+    subject: str, error: HomeloreError, otherwise: str = "Run `homelored` to see more."
+) -> Finding:
+    """Our errors end with a sentence that says what to do."""
+    cause, _, cure = str(error).rpartition(". ")
+    return Finding(subject, "fault", f"{cause}." if cause else cure, cure if cause else otherwise)
+
+
+def check_config(settings: Settings) -> Iterator[Finding]:
+    for warning in settings.warnings:
+        yield Finding("Settings", "warning", warning, "`homelore config` lists every setting.")
+    if not settings.warnings:
+        source = homely(settings.config) if settings.config.exists() else "no config file"
+        yield Finding("Settings", "ok", source)
+
+
+def check_database(settings: Settings) -> Iterator[Finding]:
+    database = database_path(settings)
+    try:
+        # A running daemon's file may be changing, and a copy of it would then look damaged.
+        damage = None if is_running(settings) else damage_in(settings)
+    except HomeloreError as error:
+        yield refusal("Database", error)
+        return
+    if damage:
+        cure = "Keep a copy of it, and put your latest backup in its place."
+        yield Finding("Database", "fault", f"{homely(database)} is damaged: {damage}", cure)
+    else:
+        yield _privacy("Database", database) or Finding("Database", "ok", homely(database))
+
+
+def check_daemon(settings: Settings) -> Iterator[Finding]:
+    """It starts one if need be: only a daemon can tell whether its models work."""
+    try:
+        with connect(settings) as daemon:
+            deadline = time.monotonic() + _LOADING_SECONDS
+            while (status := daemon.call("status"))["embedder"]["state"] == "loading":
+                if time.monotonic() > deadline:
+                    break
+                time.sleep(0.1)
+            stale = [each for each in daemon.warnings if each not in settings.warnings]
+    except HomeloreError as error:
+        yield refusal("Daemon", error)
+        return
+    memories = counted(status["memories"], "memory", "memories")
+    detail = f"version {status['version']}, process {status['pid']}, {memories}"
+    yield Finding("Daemon", "ok", detail)
+    for warning in stale:
+        yield refusal("Daemon", HomeloreError(warning))._replace(state="warning")
+    yield _model("Embedding model", status["embedder"], settings)
+    yield _model("Language model", status["extractor"], settings)
+
+
+def check_keys(settings: Settings) -> Iterator[Finding]:
+    files = [
+        file
+        for backend, file in [
+            (settings.extractor_backend, settings.extractor_api_key_file),
+            (settings.embedder_backend, settings.embedder_api_key_file),
+        ]
+        if file and backend in ("anthropic", "openai")
+    ]
+    yield from map(_key_file, files)
+    if settings.extractor_backend == "anthropic" and not settings.extractor_api_key_file:
+        cure = "Run `homelore install` and give it the key, or set extractor.api_key_file."
+        if os.environ.get("ANTHROPIC_API_KEY"):
+            detail = "It is only in ANTHROPIC_API_KEY, which most assistants don't pass on."
+            yield Finding("API key", "warning", detail, cure)
+        else:
+            yield Finding("API key", "fault", "The anthropic extractor has none.", cure)
+    elif not files:
+        yield Finding("API key", "ok", "none is needed")
+
+
+def check_service(settings: Settings) -> Iterator[Finding]:
+    state = service.state(settings)
+    yield Finding("Login service", "fault" if state.cure else "ok", state.summary, state.cure)
+
+
+def check_client(client: Client, settings: Settings) -> Iterator[Finding]:
+    install = f"Run `homelore install {client.name}`."
+    wiring = Wiring(client)
+    try:
+        launch = wiring.launch()
+        if launch is None:
+            yield Finding(client.title, "warning", "Homelore is not connected to it.", install)
+            return
+        lacks = _outdated_parts(client, launch, settings)
+    except ConfigError as error:
+        yield refusal(client.title, error)
+        return
+    if missing := [word for word in launch.program if word[:1] == "/" and not Path(word).exists()]:
+        yield Finding(client.title, "fault", f"It runs {missing[0]}, which has gone.", install)
+        return
+    if wiring.is_switched_off():
+        cure = f"Switch it on in {homely(client.servers.file)}."
+        yield Finding(client.title, "warning", "Homelore is switched off in it.", cure)
+        return
+    if lacks:
+        detail = f"Missing or out of date: its {' and '.join(lacks)}."
+        yield Finding(client.title, "warning", detail, install)
+    if launch.database and Path(launch.database).expanduser().resolve() != database_path(settings):
+        cure = f"If that isn't meant, run `homelore install {client.name} --db-path "
+        cure += f"{shlex.quote(str(settings.db_path))}`."
+        yield Finding(
+            client.title, "warning", f"It uses another database, {launch.database}.", cure
+        )
+    yield check_round_trip(client.title, launch, install)
+
+
+def check_round_trip(subject: str, launch: Launch, cure: str) -> Finding:
+    try:
+        tools = round_trip(launch)
+    except HomeloreError as error:
+        return refusal(subject, error, cure)
+    return Finding(subject, "ok", f"the server starts, lists {counted(tools, 'tool')} and answers")
+
+
+def _outdated_parts(client: Client, launch: Launch, settings: Settings) -> list[str]:
+    """What `install` would change beside the server, were it run from the same place."""
+    wiring = Wiring(client)
+    context, record = wiring.gets_context() is not False, is_recorded(client, settings)
+    wiring.add_hooks_and_skill(launch, context=context, record=record)
+    parts = [purpose for draft in wiring.changes() for purpose in draft.purposes]
+    return parts if launch.is_from_install else []
+
+
+def _model(subject: str, progress: dict[str, Any], settings: Settings) -> Finding:
+    state, model = progress["state"], progress.get("model")
+    if state == "failing":
+        error = HomeloreError(progress.get("error", "It is failing."))
+        return refusal(subject, error, f"See {homely(log_path(settings))}.")
+    if state in ("downloading", "loading"):
+        cure = "Wait for it: `homelore status` shows how far it is. Saves are kept meanwhile."
+        return Finding(subject, "warning", f"It is still {state}.", cure)
+    if given_up := progress.get("given_up"):
+        detail = f"It set aside {counted(given_up, 'memory', 'memories')}."
+        return Finding(subject, "warning", detail, "Run `homelore reindex`.")
+    return Finding(subject, "ok", f"{state} ({model})" if model else state)
+
+
+def _key_file(file: Path) -> Finding:
+    cure = "Put the key, and nothing else, in that file."
+    try:
+        words = file.read_text(encoding="utf-8-sig", errors="replace").split()
+    except OSError as error:
+        return Finding("API key", "fault", f"Can't read {homely(file)}: {error.strerror}.", cure)
+    if len(words) != 1:
+        return Finding("API key", "fault", f"{homely(file)} holds no usable key.", cure)
+    return _privacy("API key", file) or Finding("API key", "ok", homely(file))
+
+
+def _privacy(subject: str, file: Path) -> Finding | None:
+    if not file.exists() or not file.stat().st_mode & (stat.S_IRWXG | stat.S_IRWXO):
+        return None
+    cure = f"Run `chmod 600 {shlex.quote(str(file))}`."
+    return Finding(subject, "warning", f"Other accounts may read {homely(file)}.", cure)

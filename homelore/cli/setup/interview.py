@@ -1,0 +1,158 @@
+"""The questions of `install`. A flag answers its question, and what stands now is each default."""
+
+import argparse
+import getpass
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+from homelore.cli.terminal import Terminal
+from homelore.errors import UsageError
+from homelore.integrations import service
+from homelore.integrations.clients import Client
+from homelore.integrations.drafts import ConfigError
+from homelore.integrations.hook_entries import can, is_recorded
+from homelore.integrations.hooks.events import CONTEXT, EVENTS, RECORD
+from homelore.integrations.wiring import Wiring
+from homelore.settings import SETTINGS, Settings
+
+KEY_FILE = "anthropic.key"  # Beside the config.
+
+_OLLAMA = "http://localhost:11434/v1"
+_PARSERS = {setting.key: setting.parse for setting in SETTINGS}
+
+
+@dataclass
+class Answers:
+    settings: dict[str, object] = field(default_factory=dict)  # Those to change, by dotted key.
+    key: str = ""
+    context: set[str] = field(default_factory=set)
+    record: set[str] = field(default_factory=set)
+    service: bool = False
+
+
+class Interview:
+    def __init__(self, options: argparse.Namespace, settings: Settings) -> None:
+        self._options = options
+        self._settings = settings
+        self._silent: bool = options.yes or options.dry_run
+        self._out = Terminal(sys.stderr)
+        self._answers = Answers()
+
+    def hold(self, clients: list[Client]) -> Answers:
+        self._say(f"Connecting {', '.join(client.title for client in clients)}.")
+        self._set("user", self._options.name or self._ask("Your name", self._settings.user))
+        self._ask_about_model()
+        self._ask_about_context([client for client in clients if can(client, CONTEXT)])
+        self._ask_about_recording([client for client in clients if can(client, RECORD)])
+        self._ask_about_service()
+        self._say("")
+        return self._answers
+
+    def _ask_about_model(self) -> None:
+        settings = self._settings
+        self._say(
+            "\nHomelore reads notes by itself. A language model understands more: anthropic is "
+            "sent every note that isn't private, and openai is any compatible server, like Ollama."
+        )
+        backend = self._ask_for(
+            "extractor.backend",
+            "Language model: none, anthropic or openai",
+            settings.extractor_backend,
+        )
+        if backend == "openai":
+            self._ask_for("extractor.url", "Its address", settings.extractor_url or _OLLAMA)
+            self._ask_for("extractor.model", "The model's name", settings.extractor_model or "")
+        elif backend == "anthropic" and not settings.extractor_api_key_file and not self._silent:
+            question = "API key, or nothing to rely on ANTHROPIC_API_KEY: "
+            self._answers.key = self._read(question, secret=True)
+            if self._answers.key:
+                self._set("extractor.api_key_file", str(settings.config.with_name(KEY_FILE)))
+
+    def _ask_about_context(self, clients: list[Client]) -> None:
+        if clients and self._options.context is None:
+            self._say(
+                "\nAn assistant can be told who is who, and what is coming up, as each "
+                "conversation starts. That reaches its provider, so a work editor may not want it."
+            )
+        for client in clients:
+            earlier = None
+            with suppress(ConfigError):  # Connecting it will report this.
+                earlier = Wiring(client).gets_context()
+            question = f"Give {client.title} family context?"
+            if self._confirm(self._options.context, question, default=earlier is not False):
+                self._answers.context.add(client.name)
+
+    def _ask_about_recording(self, clients: list[Client]) -> None:
+        recorded = {client.name for client in clients if is_recorded(client, self._settings)}
+        wanted = self._options.record
+        if clients and wanted is None:
+            question = "\nSave a record of each finished conversation?"
+            if self._confirm(None, question, default=bool(recorded)) != bool(recorded):
+                wanted = not recorded
+        names = {client.name for client in clients}
+        self._answers.record = recorded if wanted is None else names if wanted else set()
+        if self._answers.record != recorded:
+            listed = self._settings.hooks_record or ()
+            others = set(EVENTS if "all" in listed else listed) - names
+            self._answers.settings["hooks.record"] = sorted(others | self._answers.record)
+
+    def _ask_about_service(self) -> None:
+        wanted = self._options.service
+        if wanted is None and service.state(self._settings).installed:
+            wanted = service.available()  # So that it follows Homelore to a new place.
+        elif wanted is None and not self._silent and service.available():
+            question = "\nStart Homelore at login? Otherwise it starts when it is needed."
+            wanted = self._confirm(None, question, default=False)
+        self._answers.service = bool(wanted)
+
+    def _set(self, key: str, value: object) -> None:
+        if value != getattr(self._settings, key.replace(".", "_")):
+            self._answers.settings[key] = value
+
+    def _ask_for(self, key: str, question: str, default: str) -> object:
+        value = self._ask(question, default, _PARSERS[key])
+        if not self._silent:
+            self._set(key, value)
+        return value
+
+    def _confirm(self, given: bool | None, question: str, *, default: bool) -> bool:
+        if given is not None:
+            return given
+        return bool(self._ask(question, "yes" if default else "no", _yes_or_no))
+
+    def _ask(self, question: str, default: str, parse: Callable[[str], object] = str) -> object:
+        if self._silent:
+            return parse(default)
+        while True:
+            answer = self._read(f"{question} [{default}] " if default else f"{question}: ")
+            try:
+                if answer or default:
+                    return parse(answer or default)
+            except ValueError as expected:
+                self._say(f"Answer with {expected}.")
+
+    def _read(self, prompt: str, *, secret: bool = False) -> str:
+        try:
+            if secret and sys.stdin.isatty():
+                return getpass.getpass(prompt).strip()
+            print(prompt, end="", file=sys.stderr, flush=True)
+            if line := sys.stdin.buffer.readline():
+                return line.decode().strip()
+        except UnicodeError:
+            raise UsageError("That answer is not UTF-8. Set your terminal to UTF-8.") from None
+        except EOFError:
+            pass
+        self._say("")
+        raise UsageError("No answer came, so nothing was changed. Add --yes to take the defaults.")
+
+    def _say(self, text: str) -> None:
+        if not self._silent:
+            self._out.line(text)
+
+
+def _yes_or_no(answer: str) -> bool:
+    if answer.lower() not in ("y", "yes", "n", "no"):
+        raise ValueError("yes or no")
+    return answer.lower().startswith("y")

@@ -1,0 +1,167 @@
+"""The assistants that `install` knows: where each keeps its files, and in what shape."""
+
+import os
+import shutil
+import sys
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+
+@dataclass(frozen=True)
+class Servers:
+    """A client's list of MCP servers."""
+
+    file: Path
+    key: str = "mcpServers"
+    extras: Mapping[str, object] = field(default_factory=dict)  # What a new entry also needs.
+    command_is_list: bool = False  # The program and its arguments are in one list.
+    environment_key: str = "env"
+
+
+@dataclass(frozen=True)
+class Hooks:
+    """A client's hooks: under `key`, a list of handlers for each event."""
+
+    file: Path
+    key: str = "hooks"
+    grouped: bool = False  # The list holds groups, each with its own list of `hooks`.
+    extras: Mapping[str, object] = field(default_factory=lambda: {"type": "command"})
+    timed: bool = True
+    preamble: Mapping[str, object] = field(default_factory=dict)  # What the file also needs.
+
+
+@dataclass(frozen=True)
+class Client:
+    name: str
+    title: str
+    signs: tuple[Path, ...]  # Any of these, or of the programs, shows that it is on this machine.
+    programs: tuple[str, ...]
+    servers: Servers
+    skills: Path | None = None
+    hooks: Hooks | None = None
+    next_step: str = ""
+
+    def is_present(self) -> bool:
+        return any(map(os.path.exists, self.signs)) or any(map(shutil.which, self.programs))
+
+
+def folder_from(variable: str, under_home: str) -> Path:
+    value = os.environ.get(variable, "")
+    return Path(value) if value.startswith("/") else Path.home() / under_home
+
+
+def known_clients() -> dict[str, Client]:
+    home = Path.home()
+    config = folder_from("XDG_CONFIG_HOME", ".config")
+    apps = home / "Library/Application Support" if sys.platform == "darwin" else config
+    claude = folder_from("CLAUDE_CONFIG_DIR", ".claude")
+    claude_state = folder_from("CLAUDE_CONFIG_DIR", "") / ".claude.json"
+    codex = folder_from("CODEX_HOME", ".codex")
+    cursor = home / ".cursor"
+    windsurf = home / ".codeium/windsurf"
+    gemini = folder_from("GEMINI_CLI_HOME", "") / ".gemini"
+    antigravity, older_antigravity = home / ".gemini/config", home / ".gemini/antigravity"
+    gemini_is_shared = any(map(os.path.exists, [antigravity, older_antigravity]))
+    opencode = config / "opencode"
+    shared_skills = home / ".agents/skills"
+    stdio = {"type": "stdio"}
+    clients = [
+        Client(
+            "claude-code",
+            "Claude Code",
+            (claude, claude_state),
+            ("claude",),
+            Servers(claude_state, extras=stdio),
+            claude / "skills",
+            Hooks(claude / "settings.json", grouped=True),
+        ),
+        Client(
+            "claude-desktop",
+            "Claude Desktop",
+            (apps / "Claude",),
+            ("claude-desktop",),
+            Servers(apps / "Claude/claude_desktop_config.json"),
+        ),
+        Client(
+            "cursor",
+            "Cursor",
+            (cursor,),
+            ("cursor", "cursor-agent"),
+            Servers(cursor / "mcp.json", extras=stdio),
+            shared_skills,
+            Hooks(cursor / "hooks.json", extras={}, preamble={"version": 1}),
+        ),
+        Client(
+            "windsurf",
+            "Windsurf",
+            (windsurf,),
+            ("windsurf",),
+            Servers(windsurf / "mcp_config.json"),
+            windsurf / "skills",
+            # Only a hook's shown output can tell the user that a save failed.
+            Hooks(windsurf / "hooks.json", extras={"show_output": True}, timed=False),
+        ),
+        Client(
+            "gemini-cli",
+            "Gemini CLI",
+            (gemini / "settings.json" if gemini_is_shared else gemini,),
+            ("gemini",),
+            Servers(gemini / "settings.json"),
+            shared_skills,
+            Hooks(gemini / "settings.json", grouped=True),
+        ),
+        Client(
+            "antigravity",
+            "Antigravity",
+            (antigravity, older_antigravity),
+            ("agy", "antigravity"),
+            Servers(
+                _in_use(antigravity / "mcp_config.json", older_antigravity / "mcp_config.json")
+            ),
+            antigravity / "skills",
+            Hooks(antigravity / "hooks.json", key="homelore"),
+        ),
+        Client(
+            "codex",
+            "Codex",
+            (codex,),
+            ("codex",),
+            Servers(codex / "config.toml", key="mcp_servers"),
+            shared_skills,
+            Hooks(codex / "hooks.json", grouped=True),
+            next_step="Codex skips new or changed hooks until you trust them: type /hooks in it.",
+        ),
+        Client(
+            "vscode",
+            "VS Code",
+            (apps / "Code/User",),
+            ("code",),
+            Servers(apps / "Code/User/mcp.json", key="servers", extras=stdio),
+            shared_skills,
+            Hooks(home / ".copilot/hooks/homelore.json"),
+        ),
+        Client(
+            "opencode",
+            "OpenCode",
+            (opencode,),
+            ("opencode",),
+            Servers(
+                _in_use(opencode / "opencode.json", opencode / "opencode.jsonc"),
+                key="mcp",
+                # Its own limit of 5 seconds is too tight for the very first start.
+                extras={"type": "local", "enabled": True, "timeout": 30_000},
+                command_is_list=True,
+                environment_key="environment",
+            ),
+            opencode / "skills",
+        ),
+    ]
+    return {client.name: client for client in clients}
+
+
+def _in_use(usual: Path, other: Path) -> Path:
+    """The file that already names Homelore, else the one that exists, else the usual one."""
+    existing = [file for file in (usual, other) if os.access(file, os.R_OK) and file.is_file()]
+    naming_us = [file for file in existing if b'"homelore"' in file.read_bytes()]
+    return [*naming_us, *existing, usual][0]

@@ -1,0 +1,87 @@
+"""How an assistant is to run Homelore. Assistants drop most of the environment, so paths are
+spelled out."""
+
+import os
+import shlex
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from homelore.settings import SETTINGS, Settings
+
+_LIMITING_FLAGS = ("--as", "--categories", "--read-only")
+_LIMITING_VARIABLES = ("HOMELORE_CATEGORIES", "HOMELORE_READ_ONLY")
+_USUAL_PATHS = {s.variable: s.default for s in SETTINGS if s.default and s.default[0] == "~"}
+
+
+@dataclass(frozen=True)
+class Launch:
+    """`PROGRAM serve --db-path DATABASE FLAGS`, in an environment."""
+
+    program: Sequence[str]
+    database: str | None
+    flags: Sequence[str]
+    environment: Mapping[str, str]
+
+    @property
+    def words(self) -> list[str]:
+        return [*self.program, "serve", *self._database_flag, *self.flags]
+
+    @property
+    def is_from_install(self) -> bool:
+        """Rather than written by hand: `install` always names both the database and the config."""
+        return self.database is not None and "HOMELORE_CONFIG" in self.environment
+
+    @property
+    def is_limited(self) -> bool:
+        """Whether its user has kept it from seeing or changing something."""
+        return any(flag.partition("=")[0] in _LIMITING_FLAGS for flag in self.flags) or any(
+            self.environment.get(variable) for variable in _LIMITING_VARIABLES
+        )
+
+    def hook_line(self, arguments: Sequence[str]) -> str:
+        """For a shell. `env` costs time, so it is there only for what a bare HOME wouldn't give."""
+        unusual = [
+            f"{variable}={value}"
+            for variable, value in self.environment.items()
+            if variable.startswith("HOMELORE_")
+            and Path(value) != Path(_USUAL_PATHS.get(variable, "")).expanduser()
+        ]
+        prefix = ["env", *unusual] if unusual else []
+        return shlex.join([*prefix, *self.program, *arguments, *self._database_flag])
+
+    @property
+    def _database_flag(self) -> list[str]:
+        return ["--db-path", self.database] if self.database else []
+
+
+def parse_launch(words: Sequence[str], environment: Mapping[str, str]) -> Launch | None:
+    """None if these words are not a `serve` command."""
+    if "serve" not in words[1:]:
+        return None
+    position = words.index("serve", 1)
+    database, flags = None, []
+    rest = iter(words[position + 1 :])
+    for word in rest:
+        flag, _, value = word.partition("=")
+        if flag == "--db-path":
+            database = value or next(rest, None)
+        else:
+            flags.append(word)
+    return Launch(words[:position], database, flags, environment)
+
+
+def launch_for(program: Sequence[str], settings: Settings, earlier: Launch | None) -> Launch:
+    """The earlier one's flags and variables stay, and its files unless others were chosen."""
+    earlier = earlier or Launch(program, None, [], {})
+    environment = dict(earlier.environment)
+    database = earlier.database or environment.get("HOMELORE_DB_PATH")
+    if not database or "db_path" in settings.chosen:
+        database = str(settings.db_path)
+    if "HOMELORE_CONFIG" not in environment or "config" in settings.chosen:
+        environment["HOMELORE_CONFIG"] = str(settings.config)
+    # One that is set in the config file must stay free to change there.
+    by_xdg = os.environ.get("XDG_CACHE_HOME") and "model_dir" not in settings.chosen
+    if by_xdg or os.environ.get("HOMELORE_MODEL_DIR"):
+        environment["HOMELORE_MODEL_DIR"] = str(settings.model_dir)
+    return Launch(program, database, earlier.flags, environment)

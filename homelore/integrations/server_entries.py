@@ -1,0 +1,63 @@
+"""Homelore's entry in a client's list of MCP servers."""
+
+from homelore.integrations.clients import Servers
+from homelore.integrations.drafts import ConfigError, Draft
+from homelore.integrations.launch import Launch, parse_launch
+
+NAME = "homelore"
+
+
+def registered_launch(servers: Servers, draft: Draft) -> Launch | None:
+    """None if there is no entry, or if it runs something else."""
+    place = servers.key, NAME
+    command = draft.get((*place, "command"))
+    words = [command, *draft.elements((*place, "args"))]
+    if servers.command_is_list:
+        words = draft.elements((*place, "command"))
+    environment = draft.members((*place, servers.environment_key))
+    if not all(isinstance(each, str) for each in [*words, *environment.values()]):
+        return None
+    return parse_launch(words, environment)
+
+
+def is_switched_off(servers: Servers, draft: Draft) -> bool:
+    entry = draft.members((servers.key, NAME))
+    return entry.get("enabled") is False or entry.get("disabled") is True
+
+
+def add_server(servers: Servers, draft: Draft, launch: Launch) -> None:
+    place = servers.key, NAME
+    program, *arguments = launch.words
+    command: dict[str, object] = {"command": program, "args": arguments}
+    if servers.command_is_list:
+        command = {"command": launch.words}
+    if not draft.members(place):
+        environment = {servers.environment_key: dict(launch.environment)}
+        draft.put(place, {**servers.extras, **command, **environment})
+        return
+    if registered_launch(servers, draft) is None:
+        raise ConfigError(
+            f"{draft.path} already has a different server called {NAME}. Rename it or remove it."
+        )
+    # Key by key, so that whatever its user has added stays.
+    for key, value in command.items():
+        draft.put((*place, key), value)
+    for variable, value in launch.environment.items():
+        draft.put((*place, servers.environment_key, variable), value)
+
+
+def remove_server(servers: Servers, draft: Draft, original: Draft) -> None:
+    """An entry that was written by hand stays, or comes back if `install` has changed it."""
+    launch = registered_launch(servers, draft)
+    if launch is None or not launch.is_from_install:
+        return
+    earlier = registered_launch(servers, original)
+    if earlier and not earlier.is_from_install:
+        entry = original.members((servers.key, NAME))
+        for key in draft.members((servers.key, NAME)).keys() - entry.keys():
+            draft.remove((servers.key, NAME, key))
+        for key, value in entry.items():
+            draft.put((servers.key, NAME, key), value)
+    else:
+        draft.remove((servers.key, NAME))
+        draft.remove_if_new_and_empty((servers.key,), original)
