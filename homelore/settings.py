@@ -112,8 +112,6 @@ SETTINGS = (
     Setting("read_only", CONNECTION, _switch, "false",
             "Refuse every change, and list no tool that writes."),
     Setting("hooks.record", CONNECTION, _names, None,
-            "The clients whose finished conversations are saved, or all."),
-    Setting("hooks.record", CONNECTION, _names, None,
             "The clients whose conversations are recorded, privately, or all. Unset: none."),
     Setting("model_dir", DAEMON, _path, "~/.cache/homelore/models",
             "Where downloaded models are kept."),
@@ -165,7 +163,6 @@ class Settings:
     tools: tuple[str, ...]
     categories: tuple[str, ...] | None
     read_only: bool
-    hooks_record: tuple[str, ...] | None
     hooks_record: tuple[str, ...] | None
     model_dir: Path
     daemon_idle_seconds: float

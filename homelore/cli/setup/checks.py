@@ -11,7 +11,7 @@ from typing import Any, Literal, NamedTuple
 from homelore.cli.resting import damage_in
 from homelore.cli.setup.reporting import homely
 from homelore.cli.terminal import counted
-from homelore.client import connect, is_running
+from homelore.client import Connection, connect, is_running
 from homelore.client.places import database_path, log_path
 from homelore.errors import HomeloreError
 from homelore.integrations import service
@@ -24,6 +24,7 @@ from homelore.integrations.wiring import Wiring
 from homelore.settings import Settings
 
 _LOADING_SECONDS = 20
+_BUSY = ("downloading", "loading")
 
 
 class Finding(NamedTuple):
@@ -68,11 +69,8 @@ def check_daemon(settings: Settings) -> Iterator[Finding]:
     """It starts one if need be: only a daemon can tell whether its models work."""
     try:
         with connect(settings) as daemon:
-            deadline = time.monotonic() + _LOADING_SECONDS
-            while (status := daemon.call("status"))["embedder"]["state"] == "loading":
-                if time.monotonic() > deadline:
-                    break
-                time.sleep(0.1)
+            status = _settled_status(daemon)
+            daemon.call("recall", {"query": "birthday", "limit": 1})
             stale = [each for each in daemon.warnings if each not in settings.warnings]
     except HomeloreError as error:
         yield refusal("Daemon", error)
@@ -151,6 +149,18 @@ def check_round_trip(subject: str, launch: Launch, cure: str) -> Finding:
     return Finding(subject, "ok", f"the server starts, lists {counted(tools, 'tool')} and answers")
 
 
+def _settled_status(daemon: Connection) -> dict[str, Any]:
+    """Once the model has loaded or failed, or its download is under way."""
+    deadline = time.monotonic() + _LOADING_SECONDS
+    while True:
+        status = daemon.call("status")
+        embedder = status["embedder"]
+        starting = embedder["state"] in _BUSY and not embedder.get("downloaded_bytes")
+        if not starting or time.monotonic() > deadline:
+            return status
+        time.sleep(0.1)
+
+
 def _outdated_parts(client: Client, launch: Launch, settings: Settings) -> list[str]:
     """What `install` would change beside the server, were it run from the same place."""
     wiring = Wiring(client)
@@ -165,7 +175,7 @@ def _model(subject: str, progress: dict[str, Any], settings: Settings) -> Findin
     if state == "failing":
         error = HomeloreError(progress.get("error", "It is failing."))
         return refusal(subject, error, f"See {homely(log_path(settings))}.")
-    if state in ("downloading", "loading"):
+    if state in _BUSY:
         cure = "Wait for it: `homelore status` shows how far it is. Saves are kept meanwhile."
         return Finding(subject, "warning", f"It is still {state}.", cure)
     if given_up := progress.get("given_up"):
