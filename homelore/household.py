@@ -19,6 +19,7 @@ from homelore.indexes.replay import after, read_note
 from homelore.indexes.tables import mend_tables
 from homelore.indexes.text import TextIndex
 from homelore.indexes.vectors import Vectors
+from homelore.log.conversations import Conversations
 from homelore.log.database import Database
 from homelore.log.entries import Draft, Log, Stamp
 from homelore.models.embedder import Embedder
@@ -48,6 +49,7 @@ class Household:
             with self.database.transaction() as transaction:
                 mend_tables(transaction)
             self.log = Log(self.database)
+            self.conversations = Conversations(self.database, self.log)
             self.text = TextIndex(self.database)
             self.answers = Answers(self.database)
             self._replay()

@@ -4,7 +4,6 @@ import io
 import os
 import sys
 
-from homelore.cli.parser import parse
 from homelore.errors import HomeloreError
 
 INTERRUPTED = 130  # What a shell reports for Ctrl-C.
@@ -16,7 +15,8 @@ def main(argv: list[str] | None = None) -> int:
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
         try:
-            return _run(sys.argv[1:] if argv is None else argv)
+            words = sys.argv[1:] if argv is None else argv
+            return _run_hook(words) if words[:1] == ["hook"] else _run(words)
         finally:
             sys.stdout.flush()
     except KeyboardInterrupt:
@@ -27,7 +27,21 @@ def main(argv: list[str] | None = None) -> int:
         return 1
 
 
+def _run_hook(argv: list[str]) -> int:
+    """Even wrong usage exits 0, since clients take 2 as an order to block the user's prompt."""
+    from homelore.integrations.hooks.shortcut import run_if_plain
+
+    if run_if_plain(argv[1:]):
+        return 0
+    try:
+        return _run(argv)
+    except SystemExit:
+        return 0
+
+
 def _run(argv: list[str]) -> int:
+    from homelore.cli.parser import parse  # A hook has no time for argparse.
+
     try:
         options = parse(argv)
         status: int = options.run(options)

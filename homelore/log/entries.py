@@ -53,9 +53,9 @@ class Log:
         )
 
     def append(self, transaction: sqlite3.Connection, stamp: Stamp, draft: Draft) -> Entry:
-        entry_id = _new_id()
+        entry_id = new_id()
         while transaction.execute("SELECT 1 FROM entries WHERE id = ?", [entry_id]).fetchone():
-            entry_id = _new_id()
+            entry_id = new_id()
         at = stamp.now.astimezone(UTC)
         [sequence] = transaction.execute(
             "INSERT INTO entries (id, kind, member, at, day, zone, target, import_key, payload)"
@@ -108,7 +108,7 @@ class Log:
             ) from error
 
 
-def _new_id() -> str:
+def new_id() -> str:
     """It starts with a letter, so that no client or spreadsheet takes it for a number."""
     rest = (secrets.choice(_ID_LETTERS + "23456789") for _ in range(7))
     return secrets.choice(_ID_LETTERS) + "".join(rest)

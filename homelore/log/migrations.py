@@ -31,7 +31,32 @@ def create_log(connection: sqlite3.Connection) -> None:
     connection.execute("INSERT INTO meta VALUES ('import_secret', ?)", [secrets.token_bytes(32)])
 
 
-MIGRATIONS: list[Callable[[sqlite3.Connection], None]] = [create_log]
+def add_conversations(connection: sqlite3.Connection) -> None:
+    connection.execute("""
+        CREATE TABLE conversations (
+            sequence   INTEGER PRIMARY KEY AUTOINCREMENT,
+            id         TEXT NOT NULL UNIQUE,
+            member     TEXT NOT NULL,
+            client     TEXT NOT NULL,
+            import_key BLOB NOT NULL UNIQUE,  -- A keyed hash of the client's own id for it.
+            project    TEXT,
+            erased     INTEGER NOT NULL DEFAULT FALSE
+        )
+    """)
+    connection.execute("""
+        CREATE TABLE messages (
+            sequence     INTEGER PRIMARY KEY AUTOINCREMENT,
+            conversation TEXT NOT NULL REFERENCES conversations (id),
+            import_key   BLOB NOT NULL,  -- A keyed hash of its role, text and occurrence.
+            role         TEXT NOT NULL,  -- user or assistant
+            at           TEXT NOT NULL,  -- The instant, in UTC.
+            text         TEXT NOT NULL,
+            UNIQUE (conversation, import_key)
+        )
+    """)
+
+
+MIGRATIONS: list[Callable[[sqlite3.Connection], None]] = [create_log, add_conversations]
 
 
 def format_version(connection: sqlite3.Connection) -> int:

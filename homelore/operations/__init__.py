@@ -1,8 +1,10 @@
 """What the product does, one small function each. Importing a module declares its operations."""
 
 from homelore.operations import (  # noqa: F401
+    briefing,
     browsing,
     context,
+    conversations,
     dates,
     importing,
     profile,

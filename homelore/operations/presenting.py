@@ -53,7 +53,8 @@ def show(memory: Memory, view: View, moment: AsOf, score: float | None = None) -
         (change.by for change in changes), key=lambda other: other.order, default=None
     )
     outdated = (
-        Outdated(view.directory.name(c.entity), c.attribute, c.now[:_VALUE_SHOWN]) for c in changes
+        Outdated(view.directory.name(c.entity), c.attribute, c.now[:_VALUE_SHOWN], c.guessed)
+        for c in changes
     )
     return MemoryShown(
         id=memory.id,
@@ -94,7 +95,16 @@ def ambiguities(names: dict[str, tuple[str, ...]], view: View) -> tuple[Ambiguit
 
 
 def describe(entity: str, view: View) -> str | None:
-    """Enough to tell them from a namesake: "daughter of Ana and Erik", or their first note."""
+    """Enough to tell them from a namesake: their ties, or else their first note."""
+    parts = ties(entity, view)
+    if not parts and view.about.get(entity):
+        parts.append(f"“{view.memories[min(view.about[entity])].note.text[:80]}”")
+    late = ["has died"] if view.directory.is_dead(entity) else []
+    return "; ".join([*parts, *late]) or None
+
+
+def ties(entity: str, view: View) -> list[str]:
+    """The closest two: "daughter of Ana and Erik"."""
     directory = view.directory
     parts = []
     for role in ("child", "spouse", "partner", "parent", "sibling", *INVERSE):
@@ -106,10 +116,7 @@ def describe(entity: str, view: View) -> str | None:
                 "the family" if o == FAMILY else directory.name(o) for o in others[:3]
             )
             parts.append(f"{word_for(role, directory.kind(entity, role))} of {names}")
-    if not parts and view.about.get(entity):
-        parts.append(f"“{view.memories[min(view.about[entity])].note.text[:80]}”")
-    late = ["has died"] if directory.is_dead(entity) else []
-    return "; ".join([*list(dict.fromkeys(parts))[:2], *late]) or None
+    return list(dict.fromkeys(parts))[:2]
 
 
 def understood(memory: Memory, view: View) -> Understood | None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import timedelta
+from itertools import takewhile
 from typing import Any
 
 from msgspec import UNSET
@@ -13,15 +14,22 @@ from homelore.indexes.memory import Memory
 from homelore.log.entries import Draft
 from homelore.operations.caller import Caller
 from homelore.operations.drafting import Drafter
+from homelore.operations.echoes import Echo
 from homelore.operations.presenting import ROOM, fitting, show, understood
 from homelore.operations.table import operation
 from homelore.schema.notes import Note, Structure
 from homelore.schema.replies import Forgotten, Saved
-from homelore.schema.requests import ById, Correct, Remember
+from homelore.schema.requests import ById, Correct, Remember, SavePrompt
 from homelore.search.similar import similar
+from homelore.understanding.redaction import has_briefing, without_briefings, without_tokens
 
 _REPEAT_WINDOW = timedelta(minutes=10)
 _LISTS = (*Structure.__struct_fields__, "replaces", "tags")
+_FED_BACK = "That is Homelore's own context, which is already saved. Save only what is new."
+_KEPT_AS_TYPED = (
+    "This was already saved from the user's prompt. Their words were kept, and your structure "
+    "was added. If yours says something more, save just that."
+)
 
 
 @operation("remember", writes=True, tool_set="core")
@@ -33,15 +41,40 @@ def remember(caller: Caller, request: Remember) -> Saved:
     outdates the old by itself. Set ended (a date) on what has stopped. If the reply has
     understood.ambiguous, ask who was meant. If this outdates one of similar that has no
     superseded_by, call correct with replaces."""
+    if has_briefing(request.text):
+        raise InvalidError(_FED_BACK)
     household = caller.household
     given: dict[str, Any] = asdict(request) | {"author": request.author or caller.name}
     draft = Drafter(caller, Note(**given, created_at=caller.now().replace(microsecond=0)))
     with household.writing:
         if earlier := _just_saved(caller, draft.note):
             memory = _change(caller, earlier, _together(earlier.note, draft.note))
+        elif echoed := _echoed(caller, draft.note, names_author=bool(request.author)):
+            earlier, note = echoed
+            memory = _change(caller, earlier, note)
+            draft.warnings.append(_KEPT_AS_TYPED)
         else:
             [memory] = household.append(caller.stamp(), [Draft("remember", draft.note)])
     return replace(_saved(caller, memory, draft.warnings), duplicate=earlier is not None)
+
+
+@operation("save_prompt", writes=True)
+def save_prompt(caller: Caller, request: SavePrompt) -> Saved:
+    """Save what followed "remember:" in a prompt, less any API key, without waiting for a model.
+    For ten minutes, a remember that only rewords it adds its structure to this memory."""
+    typed = without_briefings(request.text)
+    if not typed:
+        raise InvalidError(_FED_BACK)
+    text, now = without_tokens(typed), caller.now().replace(microsecond=0)
+    note = Drafter(
+        caller, Note(text=text, author=caller.name, created_at=now, from_prompt=True)
+    ).note
+    with caller.household.writing:
+        same = (prompt for prompt in _recent_prompts(caller) if prompt.note.text == text)
+        earlier = next(same, None) or _just_saved(caller, note)
+        memory = earlier or caller.household.append(caller.stamp(), [Draft("remember", note)])[0]
+    warnings = () if text == typed else ("A key or token in it was left out.",)
+    return Saved(True, memory.id, memory.period.iso(), duplicate=bool(earlier), warnings=warnings)
 
 
 @operation("correct", writes=True, destructive=True, tool_set="core")
@@ -94,6 +127,43 @@ def _just_saved(caller: Caller, note: Note) -> Memory | None:
         and caller.scope.admits(memory)
     )
     return next(same, None)
+
+
+def _recent_prompts(caller: Caller) -> list[Memory]:
+    earliest = caller.now() - _REPEAT_WINDOW
+    recent = takewhile(
+        lambda m: m.saved_at >= earliest, reversed(caller.household.memories.values())
+    )
+    return [
+        memory
+        for memory in recent
+        if memory.note.from_prompt
+        and memory.member == caller.member
+        and not memory.forgotten
+        and caller.scope.admits(memory)
+    ]
+
+
+def _echoed(caller: Caller, note: Note, *, names_author: bool) -> tuple[Memory, Note] | None:
+    """The prompt that this note rewords, and what it becomes with all that the assistant knows."""
+    for prompt in _recent_prompts(caller):
+        old = prompt.note
+        if old.event_date and note.event_date not in (None, old.event_date):
+            continue
+        with caller.looking() as view:
+            echo = Echo(note.text, prompt, view)
+        is_of_whole = echo.is_of_whole()
+        if is_of_whole or echo.is_of_part():
+            facts = tuple(replace(fact, value=without_tokens(fact.value)) for fact in note.facts)
+            others = tuple(other for other in note.replaces if other != prompt.id)
+            merged = _together(old, replace(note, facts=facts, replaces=others))
+            if is_of_whole:  # Who said one part, or when it was, may not be true of the rest.
+                author = note.author if names_author else old.author
+                merged = replace(
+                    merged, author=author, event_date=note.event_date or old.event_date
+                )
+            return prompt, merged
+    return None
 
 
 def _together(old: Note, new: Note) -> Note:

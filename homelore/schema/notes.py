@@ -74,3 +74,4 @@ class Note(Structure, frozen=True, kw_only=True):
     category: str | None = None
     priority: int | None = None
     private: bool = False
+    from_prompt: bool = False  # A hook saved it, so the assistant may be about to save it too.

@@ -9,6 +9,7 @@ class Outdated(Record, frozen=True):
     entity: str
     attribute: str
     now: str
+    guessed: bool = False  # The newer note reads like a change to this, and doesn't say so.
 
 
 class MemoryShown(Record, frozen=True):
@@ -158,6 +159,11 @@ class Context(Record, frozen=True):
     important: tuple[MemoryShown, ...] = ()
     project: tuple[MemoryShown, ...] = ()
     recent: tuple[MemoryShown, ...] = ()
+    more: str | None = None
+
+
+class Briefing(Record, frozen=True):
+    text: str
 
 
 class Change(Record, frozen=True):

@@ -49,6 +49,10 @@ class Remember(Request, frozen=True, kw_only=True):
     private: Annotated[bool, Meta(description="Hide from the rest of the family")] = False
 
 
+class SavePrompt(Request, frozen=True, kw_only=True):
+    text: Text
+
+
 class Correct(Request, frozen=True, kw_only=True):
     id: Name
     text: Text | UnsetType = UNSET

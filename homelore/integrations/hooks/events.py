@@ -14,8 +14,16 @@ EVENTS = {
     "codex": {CONTEXT: "SessionStart", SAVE: "UserPromptSubmit", RECORD: "Stop"},
     "vscode": {CONTEXT: "SessionStart", SAVE: "UserPromptSubmit", RECORD: "Stop"},
 }
+# Any event that ends a turn or a session will do for a record, if someone registers it instead.
+_ENDINGS = ("Stop", "stop", "AfterAgent", "SessionEnd", "sessionEnd")
 
 LIMIT_SECONDS = 30  # Time enough to start a daemon. A hook gives up by itself before this.
+
+
+def purposes(client: str, event: str) -> list[str]:
+    if client in EVENTS and event in _ENDINGS:
+        return [RECORD]
+    return [purpose for purpose, name in EVENTS.get(client, {}).items() if name == event]
 
 
 def time_limit(client: str) -> int:

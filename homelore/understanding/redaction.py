@@ -1,0 +1,90 @@
+"""What must not be stored from a conversation: secrets, and the context that we gave it."""
+
+import regex
+
+REDACTED = "[redacted]"
+BRIEFING_TAG = "homelore-context"
+
+_BRIEFING = regex.compile(rf"<{BRIEFING_TAG}>.*?(?:</{BRIEFING_TAG}>|\Z)", regex.DOTALL)
+
+# In each pattern, \K marks where the secret starts. What comes before it stays.
+_TOKEN = regex.compile(
+    r"""
+      -----BEGIN\ [A-Z ]{0,30}PRIVATE\ KEY(?s:.*?)(?:-----END\ [A-Z ]{0,40}-----|\Z)
+    | (?<![A-Za-z0-9])(?:
+        sk-(?=[\w-]{0,200}[0-9A-Z])[\w-]{16,}+             # Anthropic, OpenAI and the like
+      | [sr]k_(?:live|test)_\w{10,}+ | whsec_\w{16,}+      # Stripe
+      | gh[pousr]_\w{20,}+ | github_pat_\w{20,}+ | glpat-[\w-]{16,}+
+      | (?:xox[a-z]|xapp)-[\w-]{10,}+                      # Slack
+      | (?:AKIA|ASIA)[A-Z0-9]{16}                          # AWS
+      | AIza[\w-]{30,}+ | ya29\.[\w.-]{20,}+ | GOCSPX-[\w-]{20,}+  # Google
+      | (?:hf|npm|gsk|r8|shpat|dop_v1|lin_api|ntn)_[A-Za-z0-9]{24,}+
+      | (?:pypi|xai|pplx|tskey|AGE-SECRET-KEY)-[\w-]{30,}+
+      | SG\.[\w-]{16,}+\.[\w-]{16,}+                       # SendGrid
+      | [0-9]{8,10}:AA[\w-]{30,}+                          # Telegram
+      | eyJ[\w-]{8,2000}+\.[\w-]{8,}+\.[\w-]*+             # A JSON Web Token
+      | (?:Bearer|(?i:authorization:\ (?:bearer|basic|token)))\ \K[\w.~+/=-]{16,}+
+      | (?:hooks\.slack\.com/services|discord\.com/api/webhooks)/\K[\w/-]++
+    )
+    | ://[^\s:/@]{0,100}+:\K[^\s/]{1,200}(?=@)             # The password in an address
+    """,
+    regex.VERBOSE | regex.ASCII,
+)
+
+_LABEL = r"""
+    (?: pass(?:word|wd|phrase|code) | (?<![a-z])(?:pass|pwd|pin|cvv|cvc) | secret | token
+      | (?:api|access|secret|private|account|licen[sc]e|auth)[ _-]?key | _key
+      | (?:security|recovery|backup|verification|alarm|door|gate|safe|pin)[ ]code
+    )
+"""
+_QUOTED = r"""(?: "[^"\n]{1,200}" | '[^'\n]{1,200}' | `[^`\n]{1,200}` | “[^”\n]{1,200}” )"""
+_RUN = r"""[^\s"'`]{3,}(?<![.,;)])"""  # Less the punctuation that follows it.
+_NO_PLAIN_WORD = r"(?=\S{0,40}?[\d_@\#$%^&*+=]|\S{1,40}?(?-i:\p{Ll}\p{Lu}))"
+_WHOSE = r"(?:[ ](?:for|to|of|on|at)(?:[ ][\w'’.@-]++){1,4}?)?"  # "... for the school portal"
+_IS = r"[ ](?:is|was|(?:changed|set|reset)[ ]to)(?:[ ](?:now|still))?:?[ ]"
+_LABELLED = regex.compile(
+    rf"""
+      {_LABEL} ["']? [ ]*+ (?: =>? | := | : ) [ ]*+ (?!=) \K (?!\[redacted\])
+        (?: {_QUOTED} | {_RUN} )
+    | {_LABEL} {_WHOSE} (?: {_IS} | :[ ] ) \K (?: {_QUOTED} | {_NO_PLAIN_WORD}{_RUN} )
+    | {_LABEL} [ ] \K (?= \S{{0,40}}?\d ) {_RUN}
+    # A password may be a plain word, but then it ends its clause.
+    | pass(?:word|phrase|code) {_WHOSE} {_IS} \K [\w-]++ (?= [.,;!]? [ ]*+ (?:\n|\Z) | [.,;!][ ] )
+    | --password[ ] \K {_RUN}
+    """,
+    regex.VERBOSE | regex.IGNORECASE,
+)
+_LONG_RUN = regex.compile(r"[A-Za-z0-9+_-]{32,}+={0,2}")
+_CHANGE_OF_KIND = regex.compile(r"[a-z](?=[A-Z0-9])|[A-Z](?=[0-9])|[0-9](?=[A-Za-z])")
+_CARD = regex.compile(r"(?<![\w-])[2-6][0-9]{3}(?:[ -]?[0-9]){11,12}(?![\w-])")
+
+
+def has_briefing(text: str) -> bool:
+    return _BRIEFING.search(text) is not None
+
+
+def without_briefings(text: str) -> str:
+    return _BRIEFING.sub("", text).strip()
+
+
+def without_tokens(text: str) -> str:
+    """Less the keys that programs issue. The wifi password is a fair thing to ask us to keep."""
+    return _TOKEN.sub(REDACTED, text)
+
+
+def without_secrets(text: str) -> str:
+    """Less tokens, and whatever else is called a secret or looks like one. It errs on that side."""
+    text = _LABELLED.sub(REDACTED, without_tokens(text))
+    text = _LONG_RUN.sub(lambda run: REDACTED if _looks_random(run[0]) else run[0], text)
+    return _CARD.sub(lambda card: REDACTED if _passes_luhn(card[0]) else card[0], text)
+
+
+def _looks_random(run: str) -> bool:
+    """Long names change case at each word, and commit ids and UUIDs have only one case."""
+    is_mixed = run.lower() != run != run.upper() and any(map(str.isdigit, run))
+    return is_mixed and len(_CHANGE_OF_KIND.findall(run)) >= len(run) / 4
+
+
+def _passes_luhn(number: str) -> bool:
+    digits = [int(digit) for digit in reversed(number) if digit.isdigit()]
+    return (sum(digits[::2]) + sum(sum(divmod(2 * digit, 10)) for digit in digits[1::2])) % 10 == 0
