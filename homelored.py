@@ -11,7 +11,7 @@ from typing import NoReturn
 from homelore import __version__
 from homelore.client import places
 from homelore.client.launcher import record_launcher, this_launcher
-from homelore.daemon import process
+from homelore.daemon import process, service
 from homelore.daemon.logs import start_logging
 from homelore.daemon.ownership import AlreadyRunningError, Ownership
 from homelore.errors import HomeloreError
@@ -27,9 +27,17 @@ def main(argv: Sequence[str] | None = None) -> NoReturn:
     status = 0
     try:
         settings = load_settings(db_path=options.db_path)
-        if not options.on_demand:  # A client has already chosen the newest.
-            process.defer_to_newer_installation(settings, arguments)
-        run(settings, on_demand=options.on_demand, on_ready=starter.ready)
+        while True:
+            if not options.on_demand:  # A client has already chosen the newest.
+                process.defer_to_newer_installation(settings, arguments)
+            try:
+                run(settings, on_demand=options.on_demand, on_ready=starter.ready)
+                break
+            except AlreadyRunningError:
+                if not options.service:
+                    raise
+                print("homelored: Standing by until the running daemon exits.", file=sys.stderr)
+                service.stand_by(settings)
     except HomeloreError as error:
         if options.on_demand and isinstance(error, AlreadyRunningError):
             starter.ready()
@@ -51,7 +59,7 @@ def run(settings: Settings, *, on_demand: bool, on_ready: Callable[[], None]) ->
     os.umask(0o077)
     process.hold_stop_signals()
     with ExitStack() as cleanup:
-        ownership = cleanup.enter_context(Ownership(settings))
+        ownership = cleanup.enter_context(Ownership(settings, service.passed_listener(settings)))
         record_launcher(settings, this_launcher())  # Before any migration shuts older code out.
         start_logging(places.log_path(settings), to_stderr=not on_demand)
         for warning in settings.warnings:
@@ -85,6 +93,9 @@ def _parser() -> argparse.ArgumentParser:
     )
     parser.add_argument("--db-path", metavar="FILE", help="the database to serve")
     parser.add_argument("--version", action="version", version=f"homelored {__version__}")
+    parser.add_argument(
+        "--service", action="store_true", help="if another daemon runs, wait for it to exit"
+    )
     # How clients of every release start a daemon: it detaches, reports on stdout and exits if idle.
     parser.add_argument("--on-demand", action="store_true", help=argparse.SUPPRESS)
     return parser

@@ -1,11 +1,12 @@
 """Time from launch to the `tools/list` reply, and the memory that each assistant's server holds.
 
-    uv run python benchmarks/startup.py --peer PATH
+    uv run python benchmarks/startup.py --peer PATH --pyz dist/homelore.pyz
 
 PATH is a script with inline dependencies (PEP 723) that runs another memory server as
 `PATH serve --db-path FILE`. Its environment is made beforehand and its Python is launched directly,
 so uv's own time isn't counted against it. Launches alternate, so that both meet the same load.
-Homelore's daemon is warm. Memory is PSS, which needs Linux. Exits 1 if a target is missed.
+Homelore's daemon is warm, and the `.pyz` is unpacked and run by this Python, outside its
+environment. Memory is PSS, which needs Linux. Exits 1 if a target is missed.
 """
 
 import argparse
@@ -24,7 +25,9 @@ from uv import find_uv_bin
 
 SPEEDUP_TARGET = 15
 SHIM_MEGABYTES_TARGET = 10
+PYZ_SLOWDOWN_TARGET = 1.5
 HOMELORE = str(Path(sys.executable).with_name("homelore"))
+BARE_PYTHON = str(Path(sys.executable).resolve())
 INITIALIZE = {
     "protocolVersion": "2025-06-18",
     "capabilities": {},
@@ -86,12 +89,14 @@ def python_for(script: Path) -> str:
     return subprocess.check_output(finding, env=environment, text=True).strip()
 
 
-def measure(peer: Path | None, rounds: int) -> dict[str, list[Launch]]:
+def measure(peer: Path | None, pyz: Path | None, rounds: int) -> dict[str, list[Launch]]:
     with tempfile.TemporaryDirectory() as home:
         ours = ("HOMELORE_", "XDG_", "ANTHROPIC_", "PYTHONDONTWRITEBYTECODE")
         environment = {name: v for name, v in os.environ.items() if not name.startswith(ours)}
         environment["HOME"] = home
         commands = {"homelore": [HOMELORE, "serve"]}
+        if pyz:
+            commands["pyz"] = [BARE_PYTHON, str(pyz), "serve"]
         if peer:
             commands["peer"] = [
                 python_for(peer),
@@ -126,12 +131,13 @@ def main() -> int:
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     parser.add_argument("--peer", type=Path, help="the script that runs the server to compare with")
+    parser.add_argument("--pyz", type=Path, help="a file from build_zipapp.py to compare with")
     parser.add_argument("--rounds", type=int, default=11, help="launches of each (default: 11)")
     options = parser.parse_args()
 
     medians = {}
     print(f"{'':10}{'median':>10}{'fastest':>10}{'slowest':>10}{'PSS':>11}")
-    for name, launches in measure(options.peer, options.rounds).items():
+    for name, launches in measure(options.peer, options.pyz, options.rounds).items():
         times = [each.milliseconds for each in launches]
         memory = statistics.median(each.megabytes for each in launches)
         medians[name] = Launch(statistics.median(times), memory)
@@ -147,6 +153,10 @@ def main() -> int:
         speedup = medians["peer"].milliseconds / shim.milliseconds
         met = met and speedup >= SPEEDUP_TARGET
         print(f"It lists its tools {speedup:.1f} times faster (target: {SPEEDUP_TARGET}).")
+    if "pyz" in medians:
+        slowdown = medians["pyz"].milliseconds / shim.milliseconds
+        met = met and slowdown <= PYZ_SLOWDOWN_TARGET
+        print(f"The .pyz takes {slowdown:.2f} times as long (target: {PYZ_SLOWDOWN_TARGET}).")
     return 0 if met else 1
 
 

@@ -49,7 +49,9 @@ def reach_daemon(settings: Settings, mode: str, member: str | None, start: bool 
     deadline = time.monotonic() + PATIENCE_SECONDS
     may_replace, starts = start, 0
     while time.monotonic() < deadline:
-        if greeted := _greet(settings, _hello(settings, mode, member)):
+        # Merely connecting to the login service's socket starts a daemon.
+        may_connect = start or places.is_running(settings)
+        if may_connect and (greeted := _greet(settings, _hello(settings, mode, member))):
             if not (
                 may_replace and wire.is_newer(homelore.__version__, greeted.welcome["version"])
             ):

@@ -14,7 +14,7 @@ from homelore.settings import DAEMON, SETTINGS, Settings
 
 
 class Launcher:
-    """One installation: its version, its Python, and the folder that holds its modules."""
+    """One installation: its version, its Python, and the folder or `.pyz` of its modules."""
 
     def __init__(self, version: str, python: str, root: str) -> None:
         self.version = version
@@ -36,7 +36,8 @@ class Launcher:
 
 
 def this_launcher() -> Launcher:
-    return Launcher(homelore.__version__, sys.executable, str(Path(homelore.__file__).parents[1]))
+    root = homelore.ARCHIVE or str(Path(homelore.__file__).parents[1])
+    return Launcher(homelore.__version__, sys.executable, root)
 
 
 def newest_launcher(settings: Settings) -> Launcher:

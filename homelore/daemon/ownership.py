@@ -22,9 +22,10 @@ class AlreadyRunningError(UnavailableError):
 
 
 class Ownership:
-    """The lock is never released: it goes with the process, so a free lock means it has exited."""
+    """An owner never releases the lock: it goes with the process, so a free one means an exit."""
 
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, passed: socket.socket | None = None) -> None:
+        """`passed` is the service manager's socket, which is used and then left in place."""
         database = places.database_path(settings)
         self._lock_path = places.lock_path(settings)
         self.socket_path = places.socket_path(settings)
@@ -33,7 +34,18 @@ class Ownership:
                 raise StorageError(f"{database} is a folder. Give the path of a file in it.")
             database.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             self._lock = _take_lock(self._lock_path, database)
-            self.listener = _listen(self.socket_path)
+            # We hold the lock, so whoever listens there is no daemon.
+            self._is_borrowed = _is_listened_on(self.socket_path)
+            if not self._is_borrowed:
+                self.listener = _listen(self.socket_path)
+            elif passed:
+                self.listener = passed
+            else:
+                os.close(self._lock)
+                raise AlreadyRunningError(
+                    f"The login service serves {database}. "
+                    "Run `homelore service uninstall` first to replace it."
+                )
             self._socket_status = self.socket_path.lstat()
         except OSError as error:
             raise StorageError(
@@ -46,7 +58,7 @@ class Ownership:
         return _is_at(self._lock_path, os.fstat(self._lock)) and self._has_socket()
 
     def stop_listening(self) -> None:
-        if self._has_socket():
+        if self._has_socket() and not self._is_borrowed:
             self.socket_path.unlink(missing_ok=True)
         self.listener.close()
 
@@ -83,6 +95,17 @@ def _take_lock(path: Path, database: Path) -> int:
     raise AlreadyRunningError(
         f"A daemon is already serving {database}. Run `homelore stop` first to replace it."
     )
+
+
+def _is_listened_on(path: Path) -> bool:
+    with socket.socket(socket.AF_UNIX) as probe:
+        probe.setblocking(False)
+        try:
+            places.require_ours(path, path.lstat())
+            probe.connect(bytes(path))
+        except OSError as error:
+            return isinstance(error, BlockingIOError)  # Its queue is full.
+    return True
 
 
 def _listen(path: Path) -> socket.socket:

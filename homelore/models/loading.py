@@ -25,6 +25,7 @@ BUILTIN = PinnedModel(
     "751bff37182d3f1213fa05d7196b954e230abad9",
     (BUILTIN_TOKENIZER, BUILTIN_WEIGHTS),
 )
+BUNDLED_MODELS = Path(__file__).with_name("bundled")  # Only in a `.pyz` built with the model.
 
 _WEIGHTS_IN_A_FOLDER = (
     "model_quantized.onnx",
@@ -54,7 +55,8 @@ def load_embedder(settings: Settings, on_download: OnDownload) -> "Embedder":
 
 
 def _builtin(settings: Settings, on_download: OnDownload) -> "Embedder":
-    folder = fetch(BUILTIN, settings.model_dir, settings.embedder_download_url, on_download)
+    model_dir = BUNDLED_MODELS if BUNDLED_MODELS.is_dir() else settings.model_dir
+    folder = fetch(BUILTIN, model_dir, settings.embedder_download_url, on_download)
 
     from homelore.models.onnx_embedder import OnnxEmbedder, Recipe
 

@@ -63,7 +63,8 @@ def source(tmp_path):
     """A copy of what a build needs, so that uncommitted work is tested too."""
     copy = tmp_path / "source"
     copy.mkdir()
-    shipped = PROJECT["tool"]["hatch"]["build"]["targets"]["wheel"]["only-include"]
+    wheel = PROJECT["tool"]["hatch"]["build"]["targets"]["wheel"]
+    shipped = [*wheel["only-include"], *wheel["force-include"]]
     for name in ["pyproject.toml", "README.md", "LICENSE", ".gitignore", *shipped]:
         (shutil.copytree if (ROOT / name).is_dir() else shutil.copy)(ROOT / name, copy / name)
     return copy

@@ -19,7 +19,8 @@ def newer(tmp_path):
     shutil.copytree(source / "homelore", root / "homelore")
     for module in ("homelored.py", "shim.py"):
         shutil.copy(source / module, root)
-    (root / "homelore" / "__init__.py").write_text(f'__version__ = "{NEWER}"\n')
+    package = root / "homelore" / "__init__.py"
+    package.write_text(package.read_text().replace(homelore.__version__, NEWER))
     return {"PYTHONPATH": str(root)}
 
 

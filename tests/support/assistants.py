@@ -7,7 +7,7 @@ import socket
 import subprocess
 import sys
 import threading
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, Self
 
@@ -22,9 +22,11 @@ Json = dict[str, Any]
 class Assistant:
     """A bare MCP client of `homelore serve`. Any line on stdout that isn't JSON-RPC fails it."""
 
-    def __init__(self, *flags: str, env: Mapping[str, str] | None = None) -> None:
+    def __init__(
+        self, *flags: str, env: Mapping[str, str] | None = None, program: Sequence[str] = HOMELORE
+    ) -> None:
         self.process = subprocess.Popen(
-            [*HOMELORE, "serve", *flags],
+            [*program, "serve", *flags],
             env={**os.environ, **(env or {})},
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,

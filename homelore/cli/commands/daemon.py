@@ -8,9 +8,13 @@ from homelore.cli import options as flags
 
 def configure(parser: argparse.ArgumentParser) -> None:
     flags.add_database(parser)
+    parser.add_argument(
+        "--service", action="store_true", help="if another daemon runs, wait for it to exit"
+    )
 
 
 def run(options: argparse.Namespace) -> int:
     import homelored  # It loads everything, which `--help` has no need of.
 
-    homelored.main([f"--db-path={options.db_path}"] if options.db_path else [])
+    database = [f"--db-path={options.db_path}"] if options.db_path else []
+    homelored.main([*database, "--service"] if options.service else database)

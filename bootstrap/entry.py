@@ -1,0 +1,24 @@
+"""The archive's `__main__.py` and `homelored.py`, once the build has filled in the two values.
+
+Any Python may be given this file, so it keeps to what even Python 2 can parse.
+"""
+
+import os
+import sys
+
+BUILT_FOR = "@BUILT_FOR@"
+CONTENTS_ID = "@CONTENTS_ID@"
+
+system = sys.platform.replace("darwin", "macos").replace("linux2", "linux")
+machine = os.uname()[4] if hasattr(os, "uname") else "unknown"
+python = ".".join(map(str, sys.version_info[:2])) + getattr(sys, "abiflags", "").strip("dm")
+running_on = system + "-" + machine + "-py" + python
+
+if running_on != BUILT_FOR or sys.implementation.name != "cpython":
+    from bootstrap.targets import explain_mismatch
+
+    sys.exit(explain_mismatch(BUILT_FOR, running_on))
+
+from bootstrap.start import start  # noqa: E402
+
+start(__file__, CONTENTS_ID)
