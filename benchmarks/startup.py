@@ -5,8 +5,8 @@
 PATH is a script with inline dependencies (PEP 723) that runs another memory server as
 `PATH serve --db-path FILE`. Its environment is made beforehand and its Python is launched directly,
 so uv's own time isn't counted against it. Launches alternate, so that both meet the same load.
-Homelore's daemon is warm, and the `.pyz` is unpacked and run by this Python, outside its
-environment. Memory is PSS, which needs Linux. Exits 1 if a target is missed.
+Homelore's daemon is warm, and the `.pyz` is already unpacked and run by the same Python.
+Memory is PSS, which needs Linux. Exits 1 if a target is missed.
 """
 
 import argparse
@@ -27,7 +27,6 @@ SPEEDUP_TARGET = 15
 SHIM_MEGABYTES_TARGET = 10
 PYZ_SLOWDOWN_TARGET = 1.5
 HOMELORE = str(Path(sys.executable).with_name("homelore"))
-BARE_PYTHON = str(Path(sys.executable).resolve())
 INITIALIZE = {
     "protocolVersion": "2025-06-18",
     "capabilities": {},
@@ -96,7 +95,7 @@ def measure(peer: Path | None, pyz: Path | None, rounds: int) -> dict[str, list[
         environment["HOME"] = home
         commands = {"homelore": [HOMELORE, "serve"]}
         if pyz:
-            commands["pyz"] = [BARE_PYTHON, str(pyz), "serve"]
+            commands["pyz"] = [sys.executable, str(pyz), "serve"]
         if peer:
             commands["peer"] = [
                 python_for(peer),
