@@ -73,7 +73,12 @@ def holds_other_than(settings: Settings, texts: set[str]) -> bool:
 def damage_in(settings: Settings) -> str | None:
     """The first thing that SQLite finds wrong with the file's pages."""
     with _reading(database_path(settings)) as connection:
-        verdict = connection.execute("PRAGMA quick_check(1)").fetchone()[0] if connection else "ok"
+        if connection is None:
+            return None
+        try:
+            [verdict] = connection.execute("PRAGMA quick_check(1)").fetchone()
+        except sqlite3.DatabaseError as error:
+            verdict = str(error)
     return None if verdict == "ok" else " ".join(verdict.split())
 
 

@@ -110,6 +110,7 @@ def known_clients() -> dict[str, Client]:
             Servers(gemini / "settings.json"),
             shared_skills,
             Hooks(gemini / "settings.json", grouped=True),
+            next_step="Gemini CLI uses servers only in folders that you have told it to trust.",
         ),
         Client(
             "antigravity",

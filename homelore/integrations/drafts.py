@@ -76,6 +76,12 @@ class Draft:
         if self.get(place) is not None:
             self._edit(lambda document: document.without(place))
 
+    def restore(self, place: Place, original: "Draft") -> None:
+        if (value := original.get(place)) is None:
+            self.remove(place)
+        else:
+            self.put(place, value)
+
     def remove_if_new_and_empty(self, place: Place, original: "Draft") -> None:
         if self.get(place) in ({}, []) and original.get(place) is None:
             self.remove(place)

@@ -53,11 +53,12 @@ def remove_server(servers: Servers, draft: Draft, original: Draft) -> None:
         return
     earlier = registered_launch(servers, original)
     if earlier and not earlier.is_from_install:
-        entry = original.members((servers.key, NAME))
-        for key in draft.members((servers.key, NAME)).keys() - entry.keys():
-            draft.remove((servers.key, NAME, key))
-        for key, value in entry.items():
-            draft.put((servers.key, NAME, key), value)
+        environment = servers.key, NAME, servers.environment_key
+        for key in ("command", "args"):
+            draft.restore((servers.key, NAME, key), original)
+        for variable in ("HOMELORE_CONFIG", "HOMELORE_MODEL_DIR"):
+            draft.restore((*environment, variable), original)
+        draft.remove_if_new_and_empty(environment, original)
     else:
         draft.remove((servers.key, NAME))
         draft.remove_if_new_and_empty((servers.key,), original)

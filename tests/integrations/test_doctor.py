@@ -43,7 +43,7 @@ def test_a_broken_config(machine):
 
 def test_a_foreign_database_is_left_untouched(machine):
     database = machine.write(".local/share/homelore/homelore.db", "a shopping list" * 99)
-    assert only(machine.findings("Database", status=1))[0] == "fault"
+    assert "a Homelore database" in only(machine.findings("Database", status=1))[1]
     assert database.read_text() == "a shopping list" * 99
 
 
@@ -56,7 +56,7 @@ def test_an_exposed_and_then_a_damaged_database(machine):
     with settings.db_path.open("r+b") as file:
         file.seek(4096)
         file.write(b"\xff" * 4096)
-    assert only(machine.findings("Database", status=1))[0] == "fault"
+    assert "is damaged" in only(machine.findings("Database", status=1))[1]
 
 
 def test_a_missing_model_and_a_missing_key(machine, monkeypatch):

@@ -114,6 +114,24 @@ def test_the_answers_are_saved_and_are_the_next_defaults(machine):
     assert machine.snapshot() == before
 
 
+def test_a_name_from_this_shell_is_written_down_for_the_assistants(machine, monkeypatch):
+    monkeypatch.setenv("HOMELORE_USER", "Dayo")
+    machine.run("install", "opencode", "--yes")
+    assert machine.read(CONFIG)["user"] == "Dayo"
+    assert "already set up" in machine.run("install", "opencode", "--yes")
+
+
+def test_the_registered_hook_saves_into_the_registered_database(machine):
+    database = str(machine.home / "Our family.db")
+    machine.run("install", "claude-code", "--yes", "--db-path", database)
+    [group] = machine.read(".claude/settings.json")["hooks"]["UserPromptSubmit"]
+    event = {"hook_event_name": "UserPromptSubmit", "prompt": "remember: Ivo hates beetroot"}
+    subprocess.run(
+        group["hooks"][0]["command"], shell=True, input=json.dumps(event), text=True, check=True
+    )
+    assert "Ivo hates beetroot" in machine.run("recall", "beetroot", "--db-path", database)
+
+
 def test_a_typed_key_goes_into_a_private_file_and_nowhere_else(machine):
     machine.write(CONFIG, "# Mine.\n[daemon]\nidle_seconds = 60 # short\n")
     output = machine.run("install", "opencode", typed="Ana\nanthropic\nsk-ant-made-up\n")
@@ -193,6 +211,19 @@ def test_an_entry_written_by_hand_keeps_its_limits_and_comes_back(machine):
     for _ in range(2):
         assert "by hand" in machine.run("uninstall")
         assert machine.server("cursor") == entry
+
+
+@pytest.mark.parametrize(
+    "variables", ["", 'env = { A = "b" }\n', '[mcp_servers.homelore.env]\nA = "b"\n']
+)
+def test_a_toml_entry_written_by_hand_comes_back(machine, variables):
+    entry = f'[mcp_servers.homelore]\ncommand = "hl" # mine\nargs = ["serve"]\n{variables}'
+    text = f"{entry}\n# About the next table.\n[tui]\na = 1\n"
+    file = machine.write(".codex/config.toml", text)
+    machine.run("install", "--yes")
+    assert "HOMELORE_CONFIG" in machine.server("codex")["env"]
+    machine.run("uninstall")
+    assert file.read_text() == text
 
 
 def test_another_server_of_the_same_name_is_left_alone(machine):

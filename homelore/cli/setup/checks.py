@@ -11,7 +11,7 @@ from typing import Any, Literal, NamedTuple
 from homelore.cli.resting import damage_in
 from homelore.cli.setup.reporting import homely
 from homelore.cli.terminal import counted
-from homelore.client import Connection, connect, is_running
+from homelore.client import Connection, connect
 from homelore.client.places import database_path, log_path
 from homelore.errors import HomeloreError
 from homelore.integrations import service
@@ -52,17 +52,9 @@ def check_config(settings: Settings) -> Iterator[Finding]:
 
 def check_database(settings: Settings) -> Iterator[Finding]:
     database = database_path(settings)
-    try:
-        # A running daemon's file may be changing, and a copy of it would then look damaged.
-        damage = None if is_running(settings) else damage_in(settings)
-    except HomeloreError as error:
-        yield refusal("Database", error)
-        return
-    if damage:
-        cure = "Keep a copy of it, and put your latest backup in its place."
-        yield Finding("Database", "fault", f"{homely(database)} is damaged: {damage}", cure)
-    else:
-        yield _privacy("Database", database) or Finding("Database", "ok", homely(database))
+    # A file that is read while its daemon writes may look damaged once, but hardly twice.
+    fault = _damage(settings) and _damage(settings)
+    yield fault or _privacy("Database", database) or Finding("Database", "ok", homely(database))
 
 
 def check_daemon(settings: Settings) -> Iterator[Finding]:
@@ -147,6 +139,16 @@ def check_round_trip(subject: str, launch: Launch, cure: str) -> Finding:
     except HomeloreError as error:
         return refusal(subject, error, cure)
     return Finding(subject, "ok", f"the server starts, lists {counted(tools, 'tool')} and answers")
+
+
+def _damage(settings: Settings) -> Finding | None:
+    try:
+        damage = damage_in(settings)
+    except HomeloreError as error:
+        return refusal("Database", error)
+    detail = f"{homely(database_path(settings))} is damaged: {damage}"
+    cure = "Run `homelore stop`, set the file aside, and put your latest backup in its place."
+    return Finding("Database", "fault", detail, cure) if damage else None
 
 
 def _settled_status(daemon: Connection) -> dict[str, Any]:

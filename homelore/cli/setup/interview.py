@@ -2,6 +2,7 @@
 
 import argparse
 import getpass
+import os
 import sys
 from collections.abc import Callable
 from contextlib import suppress
@@ -20,7 +21,7 @@ from homelore.settings import SETTINGS, Settings
 KEY_FILE = "anthropic.key"  # Beside the config.
 
 _OLLAMA = "http://localhost:11434/v1"
-_PARSERS = {setting.key: setting.parse for setting in SETTINGS}
+_SETTINGS = {setting.key: setting for setting in SETTINGS}
 
 
 @dataclass
@@ -99,20 +100,22 @@ class Interview:
             self._answers.settings["hooks.record"] = sorted(others | self._answers.record)
 
     def _ask_about_service(self) -> None:
-        wanted = self._options.service
-        if wanted is None and service.state(self._settings).installed:
-            wanted = service.available()  # So that it follows Homelore to a new place.
+        wanted, state = self._options.service, service.state(self._settings)
+        if wanted is None and state.active and not state.cure:
+            wanted = True  # So that it follows Homelore to a new place.
         elif wanted is None and not self._silent and service.available():
             question = "\nStart Homelore at login? Otherwise it starts when it is needed."
             wanted = self._confirm(None, question, default=False)
         self._answers.service = bool(wanted)
 
     def _set(self, key: str, value: object) -> None:
-        if value != getattr(self._settings, key.replace(".", "_")):
+        setting = _SETTINGS[key]
+        # Assistants won't see this shell's variables, so what came from one is written down too.
+        if value != getattr(self._settings, setting.attribute) or os.environ.get(setting.variable):
             self._answers.settings[key] = value
 
     def _ask_for(self, key: str, question: str, default: str) -> object:
-        value = self._ask(question, default, _PARSERS[key])
+        value = self._ask(question, default, _SETTINGS[key].parse)
         if not self._silent:
             self._set(key, value)
         return value
