@@ -12,14 +12,27 @@ from benchmarks.fitting.samples import Sample, load
 from homelore.models.loading import load_embedder
 from homelore.schema import weights
 from homelore.settings import load_settings
+from homelore.understanding.words import word_set
 
 HEADER = '"""Every fitted weight. `python -m benchmarks.fitting` writes this file."""\n'
 MODELS = {
     "SAME_ATTRIBUTE": "The log odds that two attributes are one: see indexes/drift.py.",
     "SEQUEL": "The log odds that a note gives a fact a new value: see indexes/sequels.py.",
     "RELEVANCE": "How much each signal counts in a memory's rank: see search/signals.py.",
-    "CONFIDENCE": "The log odds that the best memory answers: see search/ranking.py.",
+    "NEWS": "What speaks for a later note being the real answer: see search/news.py.",
+    "CONFIDENCE": "The log odds that the best memory answers: see search/confidence.py.",
 }
+# Signals that overlap can fit with opposite signs, which goes wrong wherever one is missing,
+# as it is with no embedding model. A better match is never allowed to count against a memory.
+MATCHES = dict.fromkeys(
+    word_set(
+        "meaning topic coverage attribute attribute_words word_meanings weakest_word "
+        "date date_said date_mentioned about via hop"
+    ),
+    0.0,
+)
+# The labelled questions are paraphrases. Real ones also hold codes and names, to be met exactly.
+EXACT_WORDS = {"words": 1.0, "name_words": 0.3}
 
 
 def fit(samples: list[Sample]) -> None:
@@ -33,9 +46,11 @@ def fit(samples: list[Sample]) -> None:
     _gather_facts_anew(households)
     for _ in range(2):  # The shortlists that are fitted on depend on the weights.
         choices = [choice for sample in samples for choice in cases.relevance(sample)]
-        _replace(weights.RELEVANCE, fit_choices(choices, ridge=0.3))
+        _replace(weights.RELEVANCE, fit_choices(choices, 0.3, MATCHES | EXACT_WORDS))
+    contests = [choice for sample in households for choice in cases.later_notes(sample)]
+    _replace(weights.NEWS, fit_choices(contests, ridge=0.3))
     answers = [case for sample in households for case in cases.confidence(sample)]
-    _replace(weights.CONFIDENCE, fit_odds(answers, ridge=0.3))
+    _replace(weights.CONFIDENCE, fit_odds(answers, 0.3, MATCHES))
 
 
 def write() -> None:

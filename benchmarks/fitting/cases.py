@@ -14,11 +14,13 @@ from homelore.indexes.timeline import Statement
 from homelore.indexes.view import View
 from homelore.operations import perform
 from homelore.operations.recall import ask
-from homelore.schema.weights import RELEVANCE
+from homelore.search import news
+from homelore.search.confidence import trust_signals
 from homelore.search.filters import Filters
 from homelore.search.question import Question
-from homelore.search.ranking import trust_signals
-from homelore.search.signals import Evidence, Shortlist, weighed
+from homelore.search.ranking import in_order, may_have_news
+from homelore.search.shortlist import Shortlist
+from homelore.search.signals import Evidence
 
 Case = tuple[dict[str, float], bool, float]
 
@@ -26,6 +28,10 @@ Case = tuple[dict[str, float], bool, float]
 _WEIGHT = {"told": 1.0, "text": 1.0, "talk": 0.5}
 # A missed change passes a stale value off as current. A false one still shows both notes.
 _CHANGE = 2.0
+# Such a question names its topic as the first note does, so it teaches little about relevance.
+_CHANGED_FACT = 0.3
+# To pass off the nearest note as an answer is worse than to doubt a right one.
+_UNANSWERABLE = 1.3
 
 
 def same_attribute(sample: Sample) -> Iterator[Case]:
@@ -87,7 +93,24 @@ def relevance(sample: Sample) -> Iterator[Choice]:
             pieces = row["evidence"] + row.get("stale", [])
             right = np.array([quotes(memory, pieces) for memory in shortlist.memories])
             if right.any():
-                yield Choice(shortlist.signals, right, _WEIGHT[sample.kind])
+                share = _CHANGED_FACT if row["kind"] == "latest" else 1.0
+                yield Choice(shortlist.signals, right, _WEIGHT[sample.kind] * share)
+
+
+def later_notes(sample: Sample) -> Iterator[Choice]:
+    for row in sample.questions:
+        if row["kind"] not in ("recall", "latest"):
+            continue
+        question, shortlist = _shortlist(sample, row)
+        if may_have_news(question, shortlist, sample.caller.moment()):
+            with sample.caller.looking() as view:
+                evidence = Evidence(question, view, sample.caller.household.text)
+                everything, today = Filters().mask(view), sample.caller.moment()
+                first, *_ = in_order(question, view, evidence, shortlist, everything, today, 1)
+                rivals = news.contest(first, shortlist, question, view, today)
+            right = np.array([quotes(memory, row["evidence"]) for memory in rivals.memories])
+            if right.any():
+                yield Choice(rivals.signals, right, _CHANGE if row.get("stale") else 1.0)
 
 
 def confidence(sample: Sample) -> Iterator[Case]:
@@ -100,8 +123,7 @@ def confidence(sample: Sample) -> Iterator[Case]:
         right = any(piece in first for piece in row.get("evidence", ()))
         if right or row["kind"] == "unanswerable":
             question, shortlist = _shortlist(sample, row)
-            order = np.argsort(-weighed(shortlist.signals, RELEVANCE), kind="stable").tolist()
-            yield trust_signals(question, shortlist, order), right, 1.0 if right else 1.5
+            yield trust_signals(question, shortlist), right, 1.0 if right else _UNANSWERABLE
 
 
 def _shortlist(sample: Sample, row: Row) -> tuple[Question, Shortlist]:

@@ -30,7 +30,8 @@ def show_memory(out: Terminal, memory: Reply) -> None:
     out.line(" · ".join(details), DIM, "  ")
     for change in memory.get("outdated", ()):
         subject = f"{change['entity']}'s {change['attribute']}"
-        out.line(f"Outdated: {subject} is now {change['now']}.", YELLOW, "  ")
+        verdict = "Probably outdated" if change.get("guessed") else "Outdated"
+        out.line(f"{verdict}: {subject} is now {change['now']}.", YELLOW, "  ")
     if "superseded_by" in memory and "outdated" not in memory:
         out.line(f"Outdated: replaced by {memory['superseded_by']}.", YELLOW, "  ")
 

@@ -23,6 +23,7 @@ ROW = np.dtype(
         ("words", np.float32),
         ("asks", np.bool_),
         ("tells_time", np.bool_),
+        ("first_person", np.bool_),
     ]
 )
 _TALK_GAP_SECONDS = 30 * 60
@@ -57,6 +58,7 @@ class Columns:
             note.text.count(" ") + 1,
             note.text.rstrip().endswith("?"),
             bool(memory.meaning.periods),
+            memory.meaning.first_person,
         )
         self._table = None
 

@@ -12,7 +12,15 @@ from homelore.models.embedder import Floats
 from homelore.schema.odds import log_odds
 from homelore.schema.weights import SAME_ATTRIBUTE
 from homelore.understanding.references import FAMILY, TITLES
-from homelore.understanding.terms import aspect_of, attribute_key, concepts, head_of, is_qualified
+from homelore.understanding.terms import (
+    are_rivals,
+    aspect_of,
+    attribute_key,
+    concepts,
+    head_of,
+    is_qualified,
+    subject_of,
+)
 from homelore.understanding.values import forms_of
 from homelore.understanding.words import key_terms
 
@@ -48,6 +56,8 @@ def are_apart(older: Topic, newer: Topic) -> bool:
     aspects = {aspect_of(older.phrase), aspect_of(newer.phrase)}
     if None not in aspects and len(aspects) > 1:
         return True
+    if are_rivals(older.key, newer.key):
+        return True
     nested = older.key <= newer.key or newer.key <= older.key
     if not nested and same_value(old.value, new.value):  # Two things in one drawer.
         return True
@@ -82,7 +92,18 @@ def evidence(older: Topic, newer: Topic, vectors: Vectors) -> dict[str, float]:
         "same_form": len(old_forms & new_forms) / len(forms) if forms else 0.5,
         "names_old_value": float(names_value(new.memory, old)),
         "tells_change": float(new.memory.meaning.tells_change),
+        "figures": float(bool(old_forms & new_forms - {"name"})),
+        "spells_out_more": spells_out_more(newer, older),
     }
+
+
+def spells_out_more(newer: Topic, older: Topic) -> float:
+    """How far a note says, in so many words, that it is about something else: the "eye" doctor.
+
+    A name that has merely drifted is the assistant's wording, and isn't in the text.
+    """
+    own = subject_of(newer.key - older.key)
+    return len(own & concepts(newer.statement.memory.note.text)) / len(own) if own else 0.0
 
 
 def names_value(memory: Memory, earlier: Statement) -> bool:

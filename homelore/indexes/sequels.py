@@ -20,7 +20,7 @@ from homelore.schema.odds import log_odds
 from homelore.schema.weights import SEQUEL
 from homelore.understanding import values
 from homelore.understanding.references import FAMILY
-from homelore.understanding.terms import concepts, holds_many
+from homelore.understanding.terms import are_rivals, concepts, holds_many
 
 _WEIGHED = 12
 _QUOTED_CHARACTERS = 160
@@ -62,36 +62,47 @@ def infer(
     wanted = vectors.phrases([first.phrase, first.statement.value])
     word_fits = np.nan_to_num(vectors.best_words([c.memory for c in candidates], wanted))
     known = list(stated)
-    for candidate, fits in sorted(zip(candidates, word_fits, strict=True), key=_when):
+    paired = zip(candidates, word_fits, strict=True)
+    for candidate, fits in sorted(paired, key=lambda pair: pair[0].memory.order):
         memory = candidate.memory
         earlier = [topic for topic in known if topic.statement.memory.order < memory.order]
         if not earlier:
             continue
         last = max(earlier, key=lambda topic: topic.statement.order)
-        if _is_about_something_else(candidate, first, vectors):
+        if _is_about_something_else(candidate, first, vectors) or not _has_news(candidate, last):
             continue
-        value = _new_value(candidate, first, last, vectors)
-        signals = _evidence(candidate, earlier, last, value, vectors)
+        signals = _evidence(candidate, earlier, last, vectors)
         signals["attribute_fits_a_word"], signals["value_fits_a_word"] = map(float, fits)
         if judge(memory, signals):
-            old = first.statement
+            old, value = first.statement, _new_value(candidate, first, last, vectors)
             quoted = f"“{memory.note.text[:_QUOTED_CHARACTERS]}”"
             new = Statement(memory, 0, old.entity, old.attribute, value or quoted, inferred=True)
             known.append(first._replace(statement=new))
             yield known[-1]
 
 
-def _when(pair: tuple[Candidate, Floats]) -> object:
-    return pair[0].memory.order
-
-
 def _is_about_something_else(candidate: Candidate, first: Topic, vectors: Vectors) -> bool:
     """As a sister's shoe size is, or the same child's clothes size."""
     own = max(candidate.topics, key=lambda t: drift.likeness(t, first, vectors), default=None)
     if own is None:
-        return False
+        words = concepts(candidate.memory.note.text)
+        return are_rivals(first.key, words) and first.key.isdisjoint(words)
     someone_elses = own.owner not in (first.owner, FAMILY) and first.owner != FAMILY
     return someone_elses or drift.are_apart(first, own) or holds_many(own.phrase)
+
+
+def _has_news(candidate: Candidate, last: Topic) -> bool:
+    """A note that brings up the value, and no other that could take its place, just mentions it."""
+    memory = candidate.memory
+    if memory.meaning.facts_are_given or not drift.names_value(memory, last.statement):
+        return True
+    return memory.meaning.tells_change or _is_another_name_in(candidate, last)
+
+
+def _is_another_name_in(candidate: Candidate, last: Topic) -> bool:
+    known = concepts(last.statement.value) | concepts(last.statement.memory.note.text)
+    names = values.find("name", candidate.memory.note.text)
+    return any(concepts(name) - known for name in names)
 
 
 def _new_value(candidate: Candidate, first: Topic, last: Topic, vectors: Vectors) -> str | None:
@@ -111,8 +122,12 @@ def _own_fact(candidate: Candidate, first: Topic, vectors: Vectors) -> Topic | N
     return max(told, key=lambda topic: drift.likeness(topic, first, vectors), default=None)
 
 
+def _has_digit(text: str) -> bool:
+    return any(map(str.isdigit, text))
+
+
 def _evidence(
-    candidate: Candidate, earlier: list[Topic], last: Topic, value: str | None, vectors: Vectors
+    candidate: Candidate, earlier: list[Topic], last: Topic, vectors: Vectors
 ) -> dict[str, float]:
     memory, links, first = candidate.memory, candidate.links, earlier[0]
     text, vector = memory.note.text, vectors.of(memory)
@@ -121,15 +136,14 @@ def _evidence(
     has_form = bool(forms and values.find(forms[0], text))
     told = memory.meaning.facts_are_given
     own = _own_fact(candidate, first, vectors)
-    names_old = drift.names_value(memory, last.statement)
+    other_topics = [drift.spells_out_more(topic, first) for topic in candidate.topics]
     return {
         "bias": 1.0,
         "attribute_fits": max(drift.cosine(vectors.phrase(t.phrase), vector) for t in earlier),
         "notes_alike": max(drift.cosine(vectors.of(t.statement.memory), vector) for t in earlier),
         "lead": candidate.lead,
         "attribute_words": len(first.key & words) / len(first.key),
-        "names_old_value": float(names_old),
-        "only_names_old_value": float(names_old and not memory.meaning.tells_change),
+        "names_old_value": float(drift.names_value(memory, last.statement)),
         "has_figure": float(has_form and forms[0] != "name"),
         "lacks_form": float(bool(forms) and not has_form),
         "tells_change": float(memory.meaning.tells_change),
@@ -138,6 +152,14 @@ def _evidence(
         "states_other_facts": float(bool(candidate.topics) and not told),
         "gives_dates": float(bool(memory.meaning.dates or memory.meaning.implied_dates)),
         "told": float(told),
-        "told_no_facts": float(bool(memory.note.entities or memory.extracted) and not told),
+        "tells_addition": float(memory.meaning.tells_addition),
+        "tells_of_a_day": float(bool(memory.meaning.event_date) and not first.key & words),
+        "spells_out_more": max(other_topics, default=0),
+        "has_a_number": float(
+            bool(forms) and _has_digit(first.statement.value) and _has_digit(text)
+        ),
+        "names_attribute": float(first.key <= words),
+        "long": float(np.log(max(len(text), 80) / 80)),
+        "told_no_facts": float(memory.is_structured and not told),
         "own_fact_alike": drift.likeness(own, first, vectors) if own else 0.0,
     }

@@ -17,6 +17,7 @@ class Change(NamedTuple):
     attribute: str
     now: str
     by: Memory
+    guessed: bool = False
 
 
 def replacer(view: View, memory: Memory, moment: AsOf) -> Memory | None:
@@ -63,7 +64,8 @@ def changes(view: View, memory: Memory, moment: AsOf) -> list[Change]:
         if later and later.memory is not memory:
             value = later.value if index < facts else view.directory.name(later.value)
             now = f"{ENDED} {value}" if later.ends <= moment.day else value
-            found.append(Change(statement.entity, statement.attribute, now, later.memory))
+            guessed = statement.inferred or later.inferred
+            found.append(Change(statement.entity, statement.attribute, now, later.memory, guessed))
     for kept in view.dates.corrections(memory):
         found.append(Change(kept.entity, kept.occasion, spell(kept), kept.memory))
     return found

@@ -105,6 +105,10 @@ class Vectors:
         present = memory.slot < len(self._present) and self._present[memory.slot]
         return self._matrix[memory.slot] if present else None
 
+    def rows(self, memories: Sequence[Memory]) -> Floats:
+        unknown = np.zeros(self._matrix.shape[1], np.float32)
+        return np.array([unknown if (v := self.of(m)) is None else v for m in memories], np.float32)
+
     def phrase(self, text: str) -> Floats | None:
         return self._phrases.get(text)
 

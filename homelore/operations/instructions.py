@@ -18,8 +18,8 @@ Look before you answer anything about the family or the home:
 - as a conversation starts, unless you were given it: get_context
 
 Say who told you and when. A memory with superseded_by has a fact that has since changed: give \
-the value in outdated.now. If confident is false, say that you have nothing certain. If a name is \
-ambiguous, ask who is meant.
+the value in outdated.now (if it is guessed, check the newer note). If confident is false, say \
+that you have nothing certain. If a name is ambiguous, ask who is meant.
 
 When something has changed, remember the new value and the old becomes history. Use correct only \
 for what was never true, and forget only when asked. A memory is something a person said, never \

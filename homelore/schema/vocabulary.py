@@ -50,6 +50,7 @@ ATTRIBUTE_SYNONYMS = {
 # Words that mean the same inside any attribute.
 WORD_SYNONYMS = {
     "favourite": "favorite fave fav preferred",
+    "allergy": "allergic allergen",
     "colour": "color shade",
     "clothes": "clothing",
     "nappy": "diaper",
@@ -102,6 +103,19 @@ ASPECTS = {
     "firm": "provider insurance lender bank",
     "level": "level grade",
 }
+# The words on one line are close in meaning, and each is a different thing to a family.
+ONE_OF_A_KIND = (
+    "doctor dentist orthodontist optician vet pharmacist therapist physio midwife surgeon",
+    "plumber electrician builder mechanic cleaner gardener landlord lawyer accountant",
+    "teacher tutor coach babysitter boss",
+    "bedtime nap wake pickup drop curfew",
+    "food snack drink dessert fruit colour book film song toy game animal team subject",
+    "height weight shoe clothes nappy helmet ring coat bra",
+    "rent mortgage pay allowance nursery",
+    "energy water internet phone",
+    "bin recycling compost",
+    "piano violin guitar drums swimming gymnastics ballet football tennis karate chess",
+)
 # A "guest wifi" is not the "wifi", and a "maiden name" is not the "name".
 QUALIFIERS = "spare second backup guest emergency former previous old least maiden work"
 
@@ -118,89 +132,18 @@ MANY_VALUED = """
 SINGLING_OUT = "best favourite favorite main current top next"
 
 # "The X is Y" is read as a fact when Y is a name or a figure. With these words, any Y will do.
-PLAIN_ATTRIBUTES = frozenset(
-    [
-        "favourite",
-        "favorite",
-        "fave",
-        "wifi",
-        "wi-fi",
-        "ssid",
-        "network",
-        "password",
-        "passcode",
-        "code",
-        "pin",
-        "address",
-        "email",
-        "job",
-        "occupation",
-        "order",
-        "size",
-        "type",
-        "diet",
-    ]
-)
+PLAIN_ATTRIBUTES = """
+    favourite favorite fave wifi wi-fi ssid network password passcode code pin address email job
+    occupation order size type diet
+"""
 # These are regular, so a weekday or a time is their value and not one appointment.
-TIMED_ATTRIBUTES = frozenset(
-    [
-        "day",
-        "days",
-        "night",
-        "time",
-        "times",
-        "lesson",
-        "lessons",
-        "class",
-        "classes",
-        "practice",
-        "training",
-        "club",
-        "bedtime",
-        "curfew",
-        "nap",
-        "pickup",
-        "drop-off",
-        "shift",
-        "hours",
-        "schedule",
-        "pb",
-        "record",
-        "best",
-    ]
-)
+TIMED_ATTRIBUTES = """
+    day days night time times lesson lessons class classes practice training club bedtime curfew
+    nap pickup drop-off shift hours schedule pb record best
+"""
 # What follows "is" after these is a date, a name or a remark, and never a fact's value.
-NOT_ATTRIBUTES = frozenset(
-    [
-        "birthday",
-        "bday",
-        "anniversary",
-        "name",
-        "nickname",
-        "party",
-        "wedding",
-        "funeral",
-        "appointment",
-        "today",
-        "tomorrow",
-        "yesterday",
-        "tonight",
-        "thing",
-        "problem",
-        "plan",
-        "idea",
-        "news",
-        "result",
-        "answer",
-        "reason",
-        "note",
-        "reminder",
-        "update",
-        "correction",
-        "one",
-        "ones",
-        "rest",
-        "details",
-        "info",
-    ]
-)
+NOT_ATTRIBUTES = """
+    birthday bday anniversary name nickname party wedding funeral appointment today tomorrow
+    yesterday tonight thing problem plan idea news result answer reason note reminder update
+    correction one ones rest details info
+"""

@@ -45,6 +45,10 @@ class Question:
         found = key_terms(self.topic) or key_terms(self.text) or terms(self.text)
         return list(dict.fromkeys(found))
 
+    @property
+    def asks_present(self) -> bool:
+        return not (self.asks_past or self.asks_former or self.period)
+
     def embed(self, embedder: Embedder) -> None:
         self.whole = embedder.embed(self.text, "query")
         self.gist = self.whole if self.topic == self.text else embedder.embed(self.topic, "query")

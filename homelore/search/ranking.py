@@ -5,16 +5,21 @@ from typing import NamedTuple
 import numpy as np
 
 from homelore.indexes import standing
+from homelore.indexes.drift import Topic
 from homelore.indexes.memory import Memory
 from homelore.indexes.text import TextIndex
-from homelore.indexes.timeline import AsOf
+from homelore.indexes.timeline import AsOf, Statement, Timeline
 from homelore.indexes.view import View
-from homelore.schema.weights import CONFIDENCE, RELEVANCE
+from homelore.schema.weights import NEWS
+from homelore.search import news
+from homelore.search.confidence import trust
 from homelore.search.question import Question
-from homelore.search.signals import Evidence, Mask, Shortlist, weighed
+from homelore.search.shortlist import Shortlist, weighed
+from homelore.search.signals import Evidence, Mask
+from homelore.understanding.terms import attribute_key, concepts
 
 _FACT_IS_ASKED = 0.3  # The cosine from which a question is taken to be about an attribute.
-_COVERAGE_TRUSTED = 0.5
+_WORTH_SHOWING = 0.15
 
 
 class Hit(NamedTuple):
@@ -36,64 +41,60 @@ def rank(
     shortlist = evidence.shortlist(allowed, limit)
     if not shortlist.memories:
         return Ranked([], confident=False)
-    scores = weighed(shortlist.signals, RELEVANCE)
-    order = np.argsort(-scores, kind="stable").tolist()
-    trust = _trust(question, shortlist, order)
+    found = in_order(question, view, evidence, shortlist, allowed, moment, limit)
+    memories = list(found)
+    if may_have_news(question, shortlist, moment):
+        memories = _with_news(memories, question, shortlist, view, moment)
+    sureness = trust(question, shortlist)
+    # A score belongs to a place in the order, whichever memory has been moved there.
+    scores = [round(sureness * score, 3) for score in found.values()]
+    hits = [Hit(memory, score) for memory, score in zip(memories, scores, strict=False)]
+    return Ranked(hits[:limit], confident=sureness >= 0.5 and not question.ambiguous)
+
+
+def in_order(
+    question: Question,
+    view: View,
+    evidence: Evidence,
+    shortlist: Shortlist,
+    allowed: Mask,
+    moment: AsOf,
+    limit: int,
+) -> dict[Memory, float]:
+    """The best matches, each after whatever has taken its place, and how near the best each is."""
     if question.period and question.period.first <= moment.day and moment.is_today:
         period = question.period
         moment = AsOf(min(period.last, moment.day), is_today=period.last >= moment.day)
     table = view.columns.table()
-    hits: dict[int, Hit] = {}
-    for index in order:
-        memory = shortlist.memories[index]
-        score = trust * float(np.exp((scores[index] - scores[order[0]]) / 4))
-        for found in (*_in_its_place(memory, question, view, evidence, moment), memory):
-            if allowed[table.positions(np.array([found.slot]))[0]]:
-                hits.setdefault(found.slot, Hit(found, round(score, 3)))
-        if len(hits) >= limit:
+    found: dict[Memory, float] = {}
+    for index in shortlist.order:
+        match = shortlist.memories[index]
+        nearness = float(np.exp((shortlist.scores[index] - shortlist.scores.max()) / 4))
+        for memory in (*_in_its_place(match, question, view, evidence, moment), match):
+            if allowed[table.positions(np.array([memory.slot]))[0]]:
+                found.setdefault(memory, nearness)
+        if len(found) >= limit:
             break
-    return Ranked(list(hits.values())[:limit], confident=trust >= 0.5 and not question.ambiguous)
+    return found
 
 
-def trust_signals(question: Question, shortlist: Shortlist, order: list[int]) -> dict[str, float]:
-    """What says that the best memory is an answer, and not just the nearest thing to one."""
-    best = {name: float(values[order[0]]) for name, values in shortlist.signals.items()}
-    scores = weighed(shortlist.signals, RELEVANCE)
-    right_person = max(best["about"], best["talk_by"])
-    named = bool(question.people)
-    theirs = np.maximum(shortlist.signals["about"], shortlist.signals["talk_by"]) > 0
-    topic = shortlist.signals.get("word_meanings", shortlist.signals["topic"])
-    return {
-        "bias": 1.0,
-        **{
-            name: best.get(name, 0.0)
-            for name in (
-                "meaning",
-                "topic",
-                "coverage",
-                "word_meanings",
-                "weakest_word",
-                "attribute",
-                "attribute_words",
-                "date",
-            )
-        },
-        "names_someone": float(named),
-        "wrong_person": named * (1 - right_person),
-        "fits_another_better": float(topic.max() - topic[order[0]])
-        if named and theirs.any()
-        else 0.0,
-        "lead": float(np.tanh((scores[order[0]] - scores[order[min(4, len(order) - 1)]]) / 4)),
-    }
+def may_have_news(question: Question, shortlist: Shortlist, moment: AsOf) -> bool:
+    """With `as_of`, the newest note by that day is wanted, whatever the question's tense."""
+    wants_newest = question.asks_present or not (moment.is_today or question.asks_former)
+    in_talk = shortlist.signals["talk"][shortlist.order[0]]
+    return wants_newest and question.gist is not None and not in_talk
 
 
-def _trust(question: Question, shortlist: Shortlist, order: list[int]) -> float:
-    signals = trust_signals(question, shortlist, order)
-    if "word_meanings" not in shortlist.signals:  # The weights were fitted with word vectors.
-        matched = max(signals["coverage"], signals["topic"], signals["attribute_words"])
-        return matched * (1 - signals["wrong_person"] * _COVERAGE_TRUSTED * 1.1)
-    log_odds = sum(CONFIDENCE.get(name, 0.0) * value for name, value in signals.items())
-    return float(1 / (1 + np.exp(-log_odds)))
+def _with_news(
+    memories: list[Memory], question: Question, shortlist: Shortlist, view: View, moment: AsOf
+) -> list[Memory]:
+    """A later note that is likely the answer goes first, and one that may be goes next."""
+    rivals = news.contest(memories[0], shortlist, question, view, moment)
+    scores = weighed(rivals.signals, NEWS)
+    chances = np.exp(scores - np.logaddexp.reduce(scores))
+    best = np.argsort(-chances, kind="stable")
+    likely = [rivals.memories[n] for n in best if chances[n] >= _WORTH_SHOWING]
+    return list(dict.fromkeys([*likely, *memories]))
 
 
 def _in_its_place(
@@ -101,31 +102,39 @@ def _in_its_place(
 ) -> list[Memory]:
     """What goes before this memory. Similarity favours the old note, which names the topic."""
     topics = view.facts.of(memory)
-    fits = evidence.fact_fits(topics)
-    if topics and (max(fits)[0] >= _FACT_IS_ASKED or max(fits)[1] > 0):
-        topic = topics[fits.index(max(fits))]
-        timeline = view.facts.timeline(topic)
-        wanted = None if timeline.many else timeline.latest(moment)
-        if wanted and question.asks_former:
-            earlier = [s for s in timeline.statements if timeline.successor(s, moment)]
-            return [statement.memory for statement in earlier[-1:]]
-        if question.asks_past and moment.is_today:
-            return []
-        if wanted and (
-            not topic.statement.has_begun(moment) or timeline.successor(topic.statement, moment)
-        ):
-            return [wanted.memory]
-        later = standing.successor(view, topic.statement, timeline, moment)
-        if later:
-            return [later.memory]
+    if asked := _asked_fact(topics, evidence):
+        timeline = view.facts.timeline(asked)
+        if values := _wanted_values(asked.statement, timeline, question, view, moment):
+            return [statement.memory for statement in values]
     if question.asks_former or (question.asks_past and moment.is_today and topics):
         return []
-    outright = standing.replacer(view, memory, moment)
-    if outright:
+    if outright := standing.replacer(view, memory, moment):
         return [outright]
     facts = {topic.statement.attribute for topic in topics}
-    return [
-        change.by
-        for change in standing.changes(view, memory, moment)
-        if change.attribute not in facts
-    ][:1]
+    changes = standing.changes(view, memory, moment)
+    return [change.by for change in changes if change.attribute not in facts][:1]
+
+
+def _asked_fact(topics: list[Topic], evidence: Evidence) -> Topic | None:
+    fits = evidence.fact_fits(topics)
+    cosine, shared_words = best = max(fits, default=(0.0, 0.0))
+    return topics[fits.index(best)] if cosine >= _FACT_IS_ASKED or shared_words else None
+
+
+def _wanted_values(
+    found: Statement, timeline: Timeline, question: Question, view: View, moment: AsOf
+) -> list[Statement]:
+    latest = None if timeline.many else timeline.latest(moment)
+    if latest and question.asks_former:
+        return [s for s in timeline.statements if timeline.successor(s, moment)][-1:]
+    if question.asks_past and moment.is_today:
+        return []
+    if latest and (not found.has_begun(moment) or timeline.successor(found, moment)):
+        return [latest]
+    if later := standing.successor(view, found, timeline, moment):
+        return [later]
+    # One allergy of two is a dangerous answer.
+    asks_for_all = timeline.many and not attribute_key(found.attribute).isdisjoint(
+        concepts(question.topic)
+    )
+    return [found, *timeline.holding(moment)] if asks_for_all else []

@@ -1,6 +1,6 @@
 """The evidence that a memory answers a question. Each signal is a number, about 0 to 1."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator
 from functools import cached_property
 
 import numpy as np
@@ -14,29 +14,20 @@ from homelore.indexes.view import View
 from homelore.models.embedder import Floats
 from homelore.schema.weights import RELEVANCE
 from homelore.search.question import Question
+from homelore.search.shortlist import Shortlist, Signals, weighed
+from homelore.search.talk import Talk
 from homelore.understanding.references import FAMILY
 from homelore.understanding.terms import concepts
 from homelore.understanding.words import key_terms
 
-SHORTLIST = 60
+SHORTLIST = 80
 _MOST_TERMS = 48
 _WIDEST_HOP = 12  # Somebody with more neighbours than this says little about any one of them.
+_EXACT_WORD = 0.4  # About how much more alike a word is to itself than to any other.
 _BM25_K1, _BM25_B = 1.2, 0.6
 _COSINE_OF_SAME_WORDS = np.float32(0.7)
 
 Mask = NDArray[np.bool_]
-Signals = dict[str, Floats]
-
-
-def weighed(signals: Signals, weights: dict[str, float]) -> Floats:
-    total = sum(weights.get(name, 0.0) * values for name, values in signals.items())
-    return np.asarray(total, np.float32)
-
-
-@dataclass
-class Shortlist:
-    memories: list[Memory]
-    signals: Signals
 
 
 class Evidence:
@@ -54,8 +45,10 @@ class Evidence:
         signals = self._meaning() | self._words() | self._people() | self._time()
         if self._question.gist is None:  # With no model, only a match of some kind is an answer.
             allowed = allowed & (signals["words"] + signals["name_words"] + signals["about"] > 0)
-        own = weighed(signals, RELEVANCE)
-        signals |= self._talk(own)
+        signals["talk"] = self._table.is_talk.astype(np.float32)
+        if self._table.is_talk.any():
+            shares = list(self._shares(self._question.terms))
+            signals |= Talk(self._table).signals(signals, shares, self._question)
         rough = np.where(allowed, weighed(signals, RELEVANCE), -np.inf)
         count = min(max(size, SHORTLIST), int(allowed.sum()))
         floor = np.partition(rough, -count)[-count] if count else np.inf
@@ -94,12 +87,16 @@ class Evidence:
         having = len(self._positions_with(term))
         return float(np.log1p((len(self._table) - having + 0.5) / (having + 0.5)))
 
+    def _shares(self, terms: list[str]) -> Iterator[Floats]:
+        """For each term, its share by rarity, in the memories that have it."""
+        rarities = {term: self._rarity(term) for term in terms[:_MOST_TERMS]}
+        for term, rarity in rarities.items():
+            share = self._zeros()
+            share[self._positions_with(term)] = rarity / sum(rarities.values())
+            yield share
+
     def _coverage(self, terms: list[str]) -> Floats:
-        """The share of the terms, by rarity, that each memory has."""
-        found = self._zeros()
-        for term in terms[:_MOST_TERMS]:
-            found[self._positions_with(term)] += self._rarity(term)
-        return found / np.float32(sum(map(self._rarity, terms[:_MOST_TERMS])) or 1)
+        return sum(self._shares(terms), self._zeros())
 
     def _words(self) -> Signals:
         coverage = self._coverage(self._question.terms)
@@ -108,6 +105,8 @@ class Evidence:
         return {
             "words": bm25 / (bm25.max() or 1),
             "coverage": coverage,
+            # A stand-in, until the shortlist's words are compared by meaning, if they can be.
+            "word_meanings": coverage * _EXACT_WORD,
             "name_words": self._coverage(key_terms(self._question.names)),
         }
 
@@ -152,32 +151,6 @@ class Evidence:
             "date_said": nearness(said - 7, said),  # People tell of things up to a week late.
         }
 
-    def _talk(self, own: Floats) -> Signals:
-        """In a run of talk, the answer often stands next to the turn that has the words."""
-        talk, run = self._table.is_talk, self._table.run
-        if not talk.any():
-            return {}
-        strength = np.exp((own - own.max()) / 2) * talk
-
-        def shifted(values: Floats, by: int) -> Floats:
-            return np.asarray(np.roll(values, by) * (np.roll(run, by) == run), np.float32)
-
-        starts = np.flatnonzero(np.diff(run, prepend=-1))
-        asks, length = self._columns["asks"] * talk, np.log(self._columns["words"] / 25)
-        return {
-            "turn_before": shifted(strength, 1),
-            "question_before": shifted(strength * asks, 1),
-            "turn_after": shifted(strength, -1),
-            "two_before": shifted(strength, 2),
-            "two_after": shifted(strength, -2),
-            "best_of_talk": np.maximum.reduceat(strength, starts)[run],
-            "talk_asks": asks,
-            "talk_length": length * talk,
-            "talk_opens": ((np.arange(len(run)) - starts[run]) < 2) * talk,
-            "talk_tells_time": self._columns["tells_time"] * talk * self._question.asks_when,
-            "talk_own": (strength - talk * strength.sum() / talk.sum()),
-        }
-
     @cached_property
     def _word_weights(self) -> Floats:
         words = self._question.topic.split()
@@ -203,8 +176,10 @@ class Evidence:
             return {}
         best = np.where(np.isnan(best), np.nanmean(best, axis=0), best)
         own, *before = (best[np.searchsorted(needed, window)] for window in windows)
+        met = own @ weights
         return {
-            "word_meanings": own @ weights,
+            "word_meanings": met,
+            "talk_own_word_meanings": (met - met.mean()) * talk,
             "weakest_word": own.min(axis=1),
             "talk_word_meanings": (np.maximum.reduce([own, *before]) - own) @ weights,
         }

@@ -20,6 +20,9 @@ from homelore.understanding.words import STOP_WORDS, fold, split, word_set
 
 _SPEAKER = "me"
 _LONGEST_SENTENCE = 400
+_NOT_ATTRIBUTES = word_set(NOT_ATTRIBUTES)
+_PLAIN_ATTRIBUTES = word_set(PLAIN_ATTRIBUTES)
+_TIMED_ATTRIBUTES = word_set(TIMED_ATTRIBUTES)
 
 _NOT_STOP_WORD = rf"(?!(?:{'|'.join(sorted(STOP_WORDS))})\b)"
 _WORDS = rf"{_NOT_STOP_WORD}\p{{L}}[\w-]*+(?: {_NOT_STOP_WORD}\p{{L}}[\w-]*+){{0,3}}"
@@ -31,7 +34,7 @@ _STATEMENT = regex.compile(
     r"|\b(?P<owner>my|our|his|her|the) |(?<=^|[:;] ))"
     rf"(?P<attribute>{_WORDS}?)(?: (?:for|at|in|this) [^,.:;]{{1,30}}?)?"
     r"(?: (?:is|are|(?P<past>was|were)|(?:has |have )?(?:changed|moved|gone up) to)| ?[:=])"
-    r"(?: now| still| currently)?(?: called| on| at)? "
+    r"(?: now| still| currently)?(?: called| on| at| an?(?= \d))? "
     rf"(?P<value>\S.{{0,60}}?)(?<!\b(?:Mrs?|Ms|Dr|St)){_CLAUSE_END}",
     regex.I,
 )
@@ -59,7 +62,8 @@ _OUTGROWN = regex.compile(r"\b(?:outgr[eo]wn?|gr[eo]wn? out of|no longer|any ?mo
 _NO_ALLERGY = regex.compile(r"(?:\bno|\bnot|n't)(?: \w+){0,2} $", regex.I)
 _NOT_CAUSES = word_set("severe mild bad serious new known food possible suspected carries")
 _DRUG = regex.compile(
-    rf"\b(?P<drug>\p{{L}}{{6,}}),? (?:to |at |is )?(?P<dose>{FORMS['dose']})|(?P<dose>{FORMS['dose']}) (?:of )?(?P<drug>\p{{L}}{{6,}})"
+    rf"\b(?P<drug>\p{{L}}{{6,}}),? (?:to |at |is )?(?P<dose>{FORMS['dose']})"
+    rf"|(?P<dose>{FORMS['dose']}) (?:of )?(?P<drug>\p{{L}}{{6,}})"
 )
 
 
@@ -179,17 +183,17 @@ class _Sentence:
 def _is_fact(attribute: str, value: str, *, named: bool) -> bool:
     """Whether "the X is Y" gives X a value, rather than a passing remark: "is lovely"."""
     words = split(attribute)
-    if words[-1] in NOT_ATTRIBUTES or words[-1].endswith("ed"):
+    if words[-1] in _NOT_ATTRIBUTES or words[-1].endswith("ed"):
         return False
     if words[0] != "best" and (words[0] in KIN_WORDS.keys() - SPECIES or words[-1] in KIN_WORDS):
         return False
     if split(value)[:1] in (["not"], ["no"]) or _DEMONYM.fullmatch(value):
         return False
-    plain = not PLAIN_ATTRIBUTES.isdisjoint(words)
+    plain = not _PLAIN_ATTRIBUTES.isdisjoint(words)
     if named and not plain:  # "Mia is 7"
         return False
     if not _LEADING_VALUE.match(f"is {value}"):
         return plain and not split(value)[0].endswith(("ing", "ed")) if split(value) else False
     if {"weekday", "clock"} & set(forms_of(value)):  # "The dentist is on Tuesday" is one visit.
-        return words[-1] in TIMED_ATTRIBUTES or "days" in value or plain
+        return words[-1] in _TIMED_ATTRIBUTES or "days" in value or plain
     return True

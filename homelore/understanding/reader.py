@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from homelore.schema import limits
 from homelore.schema.readings import Mention, Reading
-from homelore.understanding.date_rules import read_dates
+from homelore.understanding.date_rules import read_dates, read_numeric_dates
 from homelore.understanding.event_rules import read_event
 from homelore.understanding.fact_rules import read_facts
 from homelore.understanding.people_rules import read_entities, read_relations, read_traits
@@ -19,10 +19,14 @@ Item = TypeVar("Item")
 
 _FIRST_PERSON = rule(r"\b(?:i|me|my|mine|myself|im|ive)\b")
 _CHANGE = rule(
-    r"\b(?:now|new|from here on|no more|no longer|any ?more|instead|these days|this (?:year|term)"
+    r"\b(?:now(?! (?:they|it|he|she|I)\b)|new|from here on|no more|no longer"
+    r"|any ?more|instead|these days|this (?:year|term)"
     r"|(?:switch|chang|mov|replac|swapp?|upgrad|increas|reduc|doubl|rais)(?:ed|ing)"
-    r"|(?:up|down|over) to|gone up|took over|taking over|start(?:ed|ing)|stopped|quit|dropped)\b"
+    r"|(?:up|down|over) to|gone up|took over|taking over|start(?:ed|ing)|stopped|quit|dropped"
+    r"|retired|resigned|cancell?ed|sold|traded|the old|outgr[eo]wn?|promoted|first day)\b"
 )
+_ADDITION = rule(r"\b(?:also|as well|another|second|on top of|in addition|plus)\b|\btoo\W*$")
+_LOOKING_BACK = rule(r"\b(?:was|were|used to|back (?:in|then)|had been)\b")
 _CORRECTION = rule(
     r"\b(?:sorry|actually|correction|wrong|mistake|meant|rescheduled|postponed|moved|changed"
     r"|instead|not (?:on )?#)"
@@ -42,6 +46,7 @@ def read(text: str, said_on: date) -> Reading:
         past_facts=_distinct(facts.past),
         dates=_distinct(dates.stated),
         implied_dates=_distinct(dates.implied),
+        numeric_dates=read_numeric_dates(outline, dates),
         unread_occasion=dates.unread,
         mentions=_distinct(Mention(who.name, who.sure) for who in outline.people),
         traits=_distinct(read_traits(outline)),
@@ -49,6 +54,8 @@ def read(text: str, said_on: date) -> Reading:
         periods=_distinct((at.first.toordinal(), at.last.toordinal()) for at in periods if at),
         first_person=bool(_FIRST_PERSON.search(outline.outline)),
         tells_change=bool(_CHANGE.search(text)),
+        tells_addition=bool(_ADDITION.search(text)),
+        looks_back=bool(_LOOKING_BACK.search(text)),
         corrects=bool(_CORRECTION.search(outline.outline)),
     )
 

@@ -32,6 +32,7 @@ def concepts(text: str) -> frozenset[str]:
 _ASPECTS = {
     idea: aspect for aspect, words in vocabulary.ASPECTS.items() for idea in concepts(words)
 }
+_KINDS = [concepts(words) for words in vocabulary.ONE_OF_A_KIND]
 _SAME_ATTRIBUTE = {
     concepts(other): concepts(attribute)
     for attribute, others in vocabulary.ATTRIBUTE_SYNONYMS.items()
@@ -54,6 +55,16 @@ def head_of(attribute: str) -> frozenset[str]:
 
 def aspect_of(attribute: str) -> str | None:
     return next((_ASPECTS[idea] for idea in sorted(head_of(attribute)) if idea in _ASPECTS), None)
+
+
+def subject_of(key: frozenset[str]) -> frozenset[str]:
+    """What an attribute is of: the "piano" of the "piano teacher"."""
+    return frozenset(idea for idea in key if _ASPECTS.get(idea, "person") == "person")
+
+
+def are_rivals(one: frozenset[str], other: frozenset[str]) -> bool:
+    """Whether each names a different one of a kind, as a dentist and a vet do."""
+    return any(kind & one and kind & other and not kind & one & other for kind in _KINDS)
 
 
 def is_qualified(words: frozenset[str]) -> bool:

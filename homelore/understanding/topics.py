@@ -41,7 +41,8 @@ TOPICS = [
     ),
     _topic(
         "clothes size",
-        r"cloth(?:es|ing)|trousers|pants|jeans|t-shirts?|tops|dresses|uniform|outgrown|growth spurt",
+        r"cloth(?:es|ing)|trousers|pants|jeans|t-shirts?|tops|dresses|uniform"
+        r"|outgrown|growth spurt",
         rf"{_AGE_RANGE}|{_after('size', _NUMBER)}",
     ),
     _topic(

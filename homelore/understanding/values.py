@@ -12,21 +12,29 @@ _STREETS = (
     "Street|St|Road|Rd|Avenue|Ave|Lane|Ln|Drive|Dr|Close|Court|Ct|Crescent|Terrace|Place|Way|Rise"
     "|Grove|Gardens|Boulevard|Blvd|Square|Parade|Park|Hill|Row|Walk|Circle|Trail|View|Mews"
 )
+_CURRENCIES = r"\p{Sc}|quid|bucks|dollars?|pounds?|euros?|kr"
+_TIME = r"\d\d?(?:[:.]\d\d)? ?[ap]m|\d\d?[:.][0-5]\d|noon|midnight"
+# A number that is no part of a price, a date or a measure.
+_BARE_NUMBER = (
+    rf"(?<![\p{{Sc}}\d.,:/-])\b{_NUMBER}(?:-\d+)?(?![.,:/-]?\d)"
+    rf"(?i:(?=[st]?\b)(?! ?(?:{_UNITS})\b))"
+)
+_NAME = rf"{_CAPITALISED}(?: (?:{_CAPITALISED}|\d+\b)){{0,3}}"
 _DAY = r"(?:mon|tues|wednes|thurs|fri|satur|sun)day"
 
 # Capitals tell names from other words, so only some of these ignore case.
 FORMS = {
-    "money": rf"(?i:\p{{Sc}}{_NUMBER}|\b{_NUMBER} ?(?:\p{{Sc}}|quid|bucks|dollars?|pounds?|euros?|kr)\b)",
+    "money": rf"(?i:\p{{Sc}}{_NUMBER}|\b{_NUMBER} ?(?:{_CURRENCIES})\b)",
     "weekday": rf"(?i:\b{_DAY}s?\b)",
-    "clock": r"(?i:(?<![\p{Sc}\d.])\b(?:\d\d?(?:[:.]\d\d)? ?[ap]m|\d\d?[:.][0-5]\d|noon|midnight)\b)",
+    "clock": rf"(?i:(?<![\p{{Sc}}\d.])\b(?:{_TIME})\b)",
     "dose": rf"(?i:\b(?:{_NUMBER}|one|single) ?(?:mg|mcg|ml|units?|puffs?|drops?|tablets?)\b)",
     "length": rf"(?i:\b{_NUMBER} ?(?:cm|m|inches)\b|\b\d ?(?:'|ft|foot|feet) ?\d\d?\b)",
     "weight": rf"(?i:\b{_NUMBER} ?(?:kg|kilos?|lbs?|pounds|stone)\b)",
     "address": rf"\b\d+\w?,? (?:{_CAPITALISED} ){{1,3}}(?:{_STREETS})\b",
     "title": rf"\b(?:Mrs?|Ms|Miss|Dr|Mme|Coach)\.? {_CAPITALISED}(?: {_CAPITALISED})?",
     "code": r"(?<![\p{Sc}\d.,])\b(?!(?:19|20)\d\d\b)\d{4,8}\b",
-    "number": rf"(?<![\p{{Sc}}\d.,:/-])\b{_NUMBER}(?:-\d+)?(?![.,:/-]?\d)(?i:(?=[st]?\b)(?! ?(?:{_UNITS})\b))",
-    "name": rf"(?<![.!?] |^)\b(?!I\b|(?i:{_DAY})){_CAPITALISED}(?: (?:{_CAPITALISED}|\d+\b)){{0,3}}",
+    "number": _BARE_NUMBER,
+    "name": rf"(?<![.!?] |^)\b(?!I\b|(?i:{_DAY})){_NAME}",
 }
 _PATTERNS = {form: regex.compile(pattern) for form, pattern in FORMS.items()}
 _VAGUE = ("number", "name")

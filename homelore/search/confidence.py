@@ -1,0 +1,46 @@
+"""Whether the best memory is an answer, or just the nearest thing to one."""
+
+import numpy as np
+
+from homelore.schema.odds import log_odds
+from homelore.schema.weights import CONFIDENCE
+from homelore.search.question import Question
+from homelore.search.shortlist import Shortlist
+
+_OF_THE_BEST = (
+    "meaning",
+    "topic",
+    "coverage",
+    "word_meanings",
+    "weakest_word",
+    "attribute",
+    "attribute_words",
+    "date",
+)
+_LEFT_FOR_THE_WRONG_PERSON = 0.45  # Under a half, so that such a match is never confident.
+
+
+def trust(question: Question, shortlist: Shortlist) -> float:
+    """From 0 to 1."""
+    signals = trust_signals(question, shortlist)
+    if "weakest_word" in shortlist.signals:
+        return float(1 / (1 + np.exp(-log_odds(CONFIDENCE, signals))))
+    # The weights were fitted with word vectors, which not every embedder gives.
+    matched = max(signals["coverage"], signals["topic"], signals["attribute_words"])
+    return matched * (_LEFT_FOR_THE_WRONG_PERSON if signals["wrong_person"] else 1)
+
+
+def trust_signals(question: Question, shortlist: Shortlist) -> dict[str, float]:
+    signals, scores, order = shortlist.signals, shortlist.scores, shortlist.order
+    best, fifth = order[0], order[:5][-1]
+    theirs = np.maximum(signals["about"], signals["talk_by"]) > 0
+    topic = signals["word_meanings"]
+    named = bool(question.people)
+    return {
+        "bias": 1.0,
+        **{name: float(signals[name][best]) if name in signals else 0.0 for name in _OF_THE_BEST},
+        "names_someone": float(named),
+        "wrong_person": float(named and not theirs[best]),
+        "fits_another_better": float(topic.max() - topic[best]) * named,
+        "lead": float(np.tanh((scores[best] - scores[fifth]) / 4)),
+    }

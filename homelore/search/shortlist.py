@@ -1,0 +1,33 @@
+"""The most promising memories for a question, with the evidence for each."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from homelore.indexes.memory import Memory
+from homelore.models.embedder import Floats
+from homelore.schema.weights import RELEVANCE
+
+# Each signal has one number for every memory.
+Signals = dict[str, Floats]
+
+
+def weighed(signals: Signals, weights: dict[str, float]) -> Floats:
+    total = sum(weights.get(name, 0.0) * values for name, values in signals.items())
+    return np.asarray(total, np.float32)
+
+
+@dataclass
+class Shortlist:
+    memories: list[Memory]
+    signals: Signals
+
+    @cached_property
+    def scores(self) -> Floats:
+        return weighed(self.signals, RELEVANCE)
+
+    @cached_property
+    def order(self) -> list[int]:
+        """Positions, the best first."""
+        return list(map(int, np.argsort(-self.scores, kind="stable")))
