@@ -1,5 +1,6 @@
 """The dates of a view: one for each person and occasion, by the newest word on it."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import date
@@ -45,7 +46,12 @@ class Dates:
 
     def add(self, memory: Memory, links: Links) -> None:
         meaning = memory.meaning
-        if meaning.dates or meaning.implied_dates or meaning.unread_occasion:
+        if (
+            meaning.dates
+            or meaning.implied_dates
+            or meaning.numeric_dates
+            or meaning.unread_occasion
+        ):
             self._dated[memory.slot] = (memory, links)
             self._kept = None
 
@@ -92,10 +98,11 @@ class Dates:
             self._kept, self._overruled, self._unplaced = {}, {}, []
             last: list[KeptDate] = []
             notes = sorted(self._dated.values(), key=lambda pair: pair[0].said)
+            habits = _writes_day_first(notes)
             for memory, links in notes:
                 read = [
                     list(self._read(special, memory, links, last))
-                    for special in _all_dates(memory)
+                    for special in _all_dates(memory, habits.get(links.author))
                     if special.day
                 ]
                 if not all(read) or (not read and memory.meaning.unread_occasion):
@@ -176,8 +183,24 @@ class Dates:
         return None
 
 
-def _all_dates(memory: Memory) -> tuple[SpecialDate, ...]:
-    return (*memory.meaning.dates, *memory.meaning.implied_dates)
+def _writes_day_first(notes: list[tuple[Memory, Links]]) -> dict[str, bool]:
+    """By author, for those who have only ever written their dates one way round."""
+    shown: dict[str, set[bool]] = defaultdict(set)
+    for memory, links in notes:
+        numeric = memory.meaning.numeric_dates
+        if numeric and numeric.shows_day_first is not None:
+            shown[links.author].add(numeric.shows_day_first)
+    return {author: orders.pop() for author, orders in shown.items() if len(orders) == 1}
+
+
+def _all_dates(memory: Memory, day_first: bool | None = None) -> tuple[SpecialDate, ...]:
+    sure, numeric = (
+        (*memory.meaning.dates, *memory.meaning.implied_dates),
+        memory.meaning.numeric_dates,
+    )
+    if numeric is None or day_first is None:
+        return sure
+    return (*sure, *(numeric.day_first if day_first else numeric.month_first))
 
 
 def _add_years(kept: dict[Key, KeptDate], memory: Memory, links: Links) -> None:

@@ -126,6 +126,9 @@ class Directory:
                 ),
                 frozenset(self._known_to.get(who.key, ())),
                 frozenset(self._topics.get(who.key, ())),
+                frozenset(
+                    () if is_elders_name(reference.base) else self.kinship.told(who.key, "child")
+                ),
             )
             for who in (people if len(people) > 1 else ())
         ]

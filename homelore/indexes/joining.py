@@ -4,7 +4,7 @@ from collections import defaultdict
 from functools import cached_property
 
 from homelore.indexes.identity import Alias, Apart, Claim
-from homelore.indexes.likeness import Likeness
+from homelore.indexes.likeness import Likeness, is_named_after
 from homelore.indexes.memory import Moment
 from homelore.indexes.names import Names
 from homelore.indexes.someone import Someone
@@ -54,7 +54,8 @@ class _Joiner:
             names.shared[alias] = longer
         elif all(self._are_one_bearer(first, other) for other in others):
             for key in keys:
-                names.merge(names.owner[key], names.owner[alias])
+                if not is_named_after(names.owner[key], names.owner[alias]):
+                    names.merge(names.owner[key], names.owner[alias])
         else:
             names.shared[alias] = keys
 

@@ -24,6 +24,12 @@ _GENERATION = {
 }
 
 
+def is_named_after(one: Someone, other: Someone) -> bool:
+    """Whether one of them is a baby, and the other was known long before."""
+    elder, baby = sorted((one, other), key=lambda who: who.first)
+    return bool(baby.born and elder.predates(baby.born) and not baby.predates(baby.born))
+
+
 class Likeness:
     def __init__(self, names: Names, apart: set[Apart]) -> None:
         self._names = names
@@ -32,7 +38,9 @@ class Likeness:
     def may_be_one(self, short: Someone, other: Someone) -> bool:
         """Whether a familiar form is free to be this relative: nothing makes two of them."""
         pairs = ((one, two) for one in short.names for two in other.names)
-        if any(Apart(min(pair), max(pair)) in self._apart for pair in pairs):
+        # A writer's partner is often introduced in full, in a note that also uses the usual name.
+        partner = short.author and any(r in _COUPLES and who.author for r, who in self._ties(other))
+        if not partner and any(Apart(min(pair), max(pair)) in self._apart for pair in pairs):
             return False
         if self.contradict(short, other) or (short.author and other.author):
             return False
@@ -45,7 +53,7 @@ class Likeness:
 
     def contradict(self, one: Someone, other: Someone) -> bool:
         """Whether they differ in gender, are each other's family, or are a generation apart."""
-        if len(one.genders | other.genders) > 1:
+        if len(one.genders | other.genders) > 1 or is_named_after(one, other):
             return True
         ours, theirs = self._ties(one), self._ties(other)
         return any(relative is other and role in INVERSE for role, relative in ours) or any(

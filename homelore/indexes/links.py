@@ -1,14 +1,16 @@
 """Who one memory is about, given the directory."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from homelore.indexes.directory import Directory, Meant
 from homelore.indexes.memory import Memory
 from homelore.indexes.namesakes import Context, likeliest
 from homelore.schema.kin import kin_of_label
+from homelore.schema.periods import falls_on
 from homelore.schema.readings import SUBJECT
+from homelore.schema.vocabulary import BIRTHDAY
 from homelore.understanding.lexicon import is_ordinary
 from homelore.understanding.references import FAMILY, Reference, name_key
 
@@ -30,6 +32,8 @@ def link(memory: Memory, references: dict[str, Reference], directory: Directory)
     author = directory.names.owner[name_key(memory.note.author)].key
     who = _resolve(memory, references, directory)
     who |= _by_context(memory, references, who, author, directory)
+    for name in list(_babies_named_after_others(memory, who, directory)):
+        who.pop(name, None)
 
     def entities(names: Iterable[str]) -> list[str]:
         return [entity for name in names if name in who for entity in who[name].entities]
@@ -108,6 +112,18 @@ def _by_context(
         fitting = tuple(likeliest(namesakes, context))
         settled[name] = Meant(fitting) if len(fitting) == 1 else Meant(candidates=fitting)
     return settled
+
+
+def _babies_named_after_others(
+    memory: Memory, who: dict[str, Meant], directory: Directory
+) -> Iterator[str]:
+    """A newborn who has her grandmother's name must not give her grandmother a new birthday."""
+    for special in (*memory.local.dates, *memory.local.implied_dates):
+        if special.occasion == BIRTHDAY and special.year and special.day:
+            birth = falls_on(special.year, special.month or 1, special.day)
+            people = who.get(special.entity, Meant()).entities
+            if any(directory[entity].predates(birth) for entity in people):
+                yield special.entity
 
 
 def _is_only_a_relative(author: str, memory: Memory, who: dict[str, Meant]) -> bool:

@@ -57,9 +57,11 @@ class NameForms:
 
 
 def _abbreviates(words: tuple[str, ...], key: str) -> bool:
-    """Whether these words are that name, with middle names left out or parts as initials."""
+    """Whether these words are that name, cut short, or without middle names, or as initials."""
     full = name_parts(key).words
     if len(full) < 2:
         return False
+    if words == full[: len(words)]:
+        return True
     ends = zip((words[0], words[-1]), (full[0], full[-1]), strict=True)
     return all(word in (whole, whole[0]) for word, whole in ends) and set(words[1:-1]) <= set(full)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from homelore.indexes.identity import Alias, Claim, Marked, Named, Tie
+from homelore.indexes.identity import Alias, Born, Claim, Marked, Named, Tie
 from homelore.indexes.kinship import role_along
 from homelore.indexes.memory import Moment
 from homelore.indexes.name_forms import NameForms
@@ -105,6 +105,8 @@ class Names:
             who = None if claim.who.steps else self.owner.get(claim.who.base)
             if who:
                 who.genders.add(claim.trait)
+        elif isinstance(claim, Born) and not claim.who.steps and claim.who.base in self.owner:
+            self.owner[claim.who.base].born = claim.day
 
 
 def _role_through(role: str, whose: Reference) -> str:

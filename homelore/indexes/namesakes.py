@@ -19,6 +19,7 @@ class Namesake(NamedTuple):
     company: frozenset[str]  # Those they have a relation with, or were named beside.
     known_to: frozenset[str]  # The authors who have written their full name.
     topics: frozenset[str]  # What the notes with their full name spoke of.
+    children: frozenset[str]
 
 
 class Context(NamedTuple):
@@ -29,6 +30,10 @@ class Context(NamedTuple):
 
 def likeliest(namesakes: list[Namesake], context: Context) -> list[str]:
     """The one who is meant, or else all who may be. A bare name is the family's own by default."""
+    # Hardly anybody calls their own parent by a given name.
+    namesakes = [who for who in namesakes if context.author not in who.children] or namesakes
+    if len(namesakes) == 1:
+        return [namesakes[0].entity]
     trades = TRADES.intersection(split(context.text))
     # "Dan the plumber" makes a plumber of our own Dan too, so an outsider's claim comes first.
     tradespeople = [who for who in namesakes if _has_trade(who, trades)]

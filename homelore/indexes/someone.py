@@ -1,10 +1,14 @@
 """One person, pet or thing, with all the names they go by."""
 
 from dataclasses import dataclass, field
+from datetime import date, timedelta
 
 from homelore.indexes.memory import Moment
 from homelore.understanding.references import FAMILY, is_elders_name, name_parts
 from homelore.understanding.terms import PERSON, PET
+
+_EPOCH = date(1970, 1, 1)
+_PREGNANCY = timedelta(300)
 
 
 @dataclass(eq=False)
@@ -18,6 +22,7 @@ class Someone:
     author: bool = False
     ties: set[tuple[str, str]] = field(default_factory=set)  # (role or a>path, the other's name)
     genders: set[str] = field(default_factory=set)
+    born: date | None = None
 
     @property
     def name(self) -> str:
@@ -43,6 +48,10 @@ class Someone:
     def roles(self) -> set[str]:
         return {role.rpartition(">")[2] for role, _ in self.ties}
 
+    def predates(self, birth: date) -> bool:
+        """Whether the family spoke of them before a baby born on that day was on the way."""
+        return (birth - _EPOCH - _PREGNANCY).total_seconds() > self.first[0]
+
     def absorb(self, other: "Someone") -> None:
         self.names |= other.names
         self.own_names += other.own_names
@@ -51,6 +60,7 @@ class Someone:
         self.author |= other.author
         self.ties |= other.ties
         self.genders |= other.genders
+        self.born = self.born or other.born
 
 
 def _real(keys: list[str]) -> list[str]:

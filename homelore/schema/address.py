@@ -8,10 +8,12 @@ stands for a space.
 MOTHERS = """
     mum mom mummy mommy mam mammy mama mamma momma ma maw maman mami mamae mutti mamusia amma ammi
     ammu aai maa eomma umma nanay inay imma ima yemma okaasan má mẹ amá mamá mumma mummie
+    mãe mamaí 엄마 어머니 妈妈 媽媽 お母さん мама μαμά माँ அம்மா أمي אמא
 """
 FATHERS = """
     dad daddy papa pa da pop pops poppa papi pappa papai vati babbo tata tato tatus baba abba abbu
     abu appa achan tatay itay otousan ba bố apá papá daidí
+    pai daid 아빠 아버지 爸爸 お父さん папа μπαμπάς पापा அப்பா أبي אבא
 """
 # A father in some families, and a grandparent in others.
 EITHER_GENERATION = "papa pa pop pops poppa papi pappa tata baba"
@@ -24,7 +26,7 @@ GRANDMOTHERS = """
     aaji ajji paati ammamma ammachi thakuma lola popo po-po nainai nai-nai waipo ah-ma amah
     halmeoni halmoni obaachan baachan bà ba-ngoai ba-noi gogo bibi ouma kuia tutu kokum
     wela welita buela guela abue morai nagymama nagyi grandmum grandmomma grammie mimaw
-    daadi naani ammumma aachi dida didima
+    daadi naani ammumma aachi dida didima buelita bisa
 """
 GRANDFATHERS = """
     grampa grampy grandpop granddaddy papaw pawpaw pop-pop poppop taid tadcu daideo nonno abuelo
@@ -32,6 +34,7 @@ GRANDFATHERS = """
     deda zayde zaide saba jiddo sido dede dada ajoba thatha appachan dadu lolo gonggong gong-gong
     gung-gung yeye ye-ye waigong ah-gong harabeoji ojiichan jiichan ong-ngoai ong-noi mkhulu babu
     oupa koro mosom welo welito buelo guelo nagypapa grandda grandpappy pepaw peepaw tatha thathayya
+    vovô
 """
 AUNTS = "tia tita titi zia tante tatie ciocia theia khala khalto amto masi mausi chachi bua imo"
 UNCLES = "tio tito zio onkel oncle tonton wujek theio khalo ammo chacha mamu samchon"
@@ -54,6 +57,8 @@ BORROWED = {
     "brother in law": "cunado jiju",
     "godmother": "madrina",
     "godfather": "padrino",
+    "stepmother": "madrastra madrasta",
+    "stepfather": "padrastro padrasto",
 }
 
 # One word each, however it is spelt. The first spelling stands for the rest.

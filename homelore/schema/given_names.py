@@ -9,7 +9,7 @@ SHORT_FORMS = """
     salvador chava, socorro coco, vicente chente,
     giuseppe beppe peppe, salvatore toto, francesco checco, vincenzo enzo,
     bridget bridie biddy, brid bridie, padraig paddy podge paudie, seamus shay, tadhg tadhgie,
-    mairead maisie, margaret peig, siobhan shiv, wilhelmina billie,
+    mairead maisie, margaret peig, siobhan shiv, wilhelmina billie, eugene gene,
     agnieszka aga, aleksandra ola, anna ania, barbara basia, hanna hania, jakub kuba, joanna asia,
     katarzyna kasia, krzysztof krzysiek, malgorzata gosia, tomasz tomek, wojciech wojtek,
     zbigniew zbyszek, zofia zosia,

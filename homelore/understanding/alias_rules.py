@@ -36,11 +36,11 @@ _AUDIENCE = (
 _BEFORE = (
     r"(?:a\.?k\.?a\.?|known (?:to [\w ]{1,20} )?as|go(?:es|ing)? by|went by|answers to|nicknamed"
     r"|(?:prefers|likes|wants) (?:to be|being) called|(?<=, |\()(?:that's|i\.e\.|at home|or just)"
-    rf"|(?<=(?:who|whom|which) (?:\w+ |@ ){{1,3}})call(?:s|ed)?"
+    rf"|(?<=(?:who|whom|which|, that) (?:\w+ |@ ){{1,3}})call(?:s|ed)?"
     rf"|(?<=@'s ){_KIND_OF_NAME}(?: is|:)|=)"
 )
 _PRONOUN_BEFORE = (
-    r"(?:call(?:s|ed|ing)? (?:him|her)(?: just)?"
+    r"(?:(?<!(?:\bnot|n't|\bnever|\bnearly|\balmost) )call(?:s|ed|ing)? (?:him|her)(?: just)?"
     rf"|(?:his|her) {_KIND_OF_NAME}(?: is| was|:)"
     r"|(?:he|she)(?:'s| is| was)? (?:\w+ )?(?:goes by|went by|answers to|known as|nicknamed))"
 )
@@ -56,13 +56,13 @@ _LINK = (
 _CUED = [
     rule(rf"(?<![\w']){_BEFORE} ?{_ALIASES}"),
     rule(rf"{_ALIASES} {_AFTER}"),
-    rule(rf"{_ALIASES} to (?P<audience>@|(?:his|her|the|my|our) \w+)(?!'s)"),
+    rule(rf"{_ALIASES} (?:to|(?P<loosely>for)) (?P<audience>@|(?:his|her|the|my|our) \w+)(?!'s)"),
 ]
 _CUED_BY_PRONOUN = rule(rf"\b{_PRONOUN_BEFORE} {_ALIASES}")
 # What may stand between somebody and the cue: "X, whom we all", or an earlier alias.
 _BEARER = rule(
     rf"(?P<name>@)(?:(?:, | \(){_QUOTED}(?: {_AFTER}| to @)\)?| \(@\))?"
-    rf"(?P<link>{_LINK}{{1,12}}|,? whom? (?:\w+ |@ ){{1,3}})$"
+    rf"(?P<link>{_LINK}{{1,12}}|(?:,? whom?|, that) (?:\w+ |@ ){{1,3}})$"
 )
 _OUTRIGHT = [
     rule(rf"{_ALIASES}[, (]+(?:is |which is )?short for (?P<name>@)"),
@@ -102,7 +102,16 @@ def other_names(sketch: Sketch, relatives: list[Pair]) -> list[Pair]:
         (name, alias)
         for name, alias in dict.fromkeys(found)
         if name_key(name.name) != name_key(alias.name) and _is_one(name) and _is_one(alias)
+        if not _is_somebody_elses(alias, name, sketch)
     ]
+
+
+def _is_somebody_elses(alias: Person, name: Person, sketch: Sketch) -> bool:
+    """In a note about Ada and Mia, "Nona Ada" is no name for Mia."""
+    _, *rest = name_key(alias.name).split() or [""]
+    if name.step or len(rest) != 1 or rest[0] in name_key(name.name) or _look_alike(name, alias):
+        return False
+    return any(name_key(who.name) == rest[0] and who.start < name.start for who in sketch.marked)
 
 
 def is_elder(who: Person) -> bool:
@@ -170,6 +179,9 @@ def _is_audience(sketch: Sketch, match: regex.Match[str], name: Person) -> bool:
     """ "Gerda, Oma to Mia" gives a name. "Mia, Leo to Gerda" is a plan for the school run."""
     alias = sketch.people_in(match["aliases"])[0]
     group = not all(map(_is_one, sketch.people_in(match["audience"])))
+    if match["loosely"]:  # "Oma for the kids", but not "Oma for the kids' party".
+        closes = sketch.outline[match.end() : match.end() + 1] in ("", *",.;)")
+        return closes and group and is_elder(alias)
     return group or _may_be_elder(alias) or _look_alike(name, alias)
 
 
@@ -181,7 +193,8 @@ def _couples(sketch: Sketch) -> Iterator[Pair]:
         introduced = not all(map(_is_one, sketch.people_in(match["lead"] or "")))
         explained = regex.search(r"\(|\b(?:are|aka|as|call|called)\b", match["link"])
         elders = all(map(is_elder, aliases)) or all(map(is_elder, names))
-        outright = "call them" in match["link"] or (introduced and match["cue"])
+        named = regex.search(r"\b(?:call them|aka|known as)\b", match["link"])
+        outright = named or (introduced and match["cue"])
         if outright or (elders and (introduced or explained or match["cue"])):
             yield from zip(names, aliases, strict=True)
 

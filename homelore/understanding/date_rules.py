@@ -7,13 +7,13 @@ What lacks either is reported as unread: a wrong birthday is worse than none.
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from homelore.schema import limits
 from homelore.schema.notes import SpecialDate
 from homelore.schema.periods import exists
-from homelore.schema.readings import SUBJECT
+from homelore.schema.readings import SUBJECT, NumericDates
 from homelore.schema.vocabulary import BIRTHDAY, WEDDING
-from homelore.understanding.occasions.cues import Kind
+from homelore.understanding.occasions.cues import KEPT_YEARLY, OWN_DAY, Kind
 from homelore.understanding.occasions.deadlines import read_deadlines
-from homelore.understanding.occasions.inferring import EVERY_YEAR
 from homelore.understanding.occasions.lists import birthday_lists, items_after_first
 from homelore.understanding.occasions.lookbacks import lookbacks
 from homelore.understanding.occasions.owners import find_owners
@@ -30,10 +30,8 @@ _DOUBT = rule(
 )
 _HINT = rule(rf"#|\b(?:{'|'.join(MONTHS)}|sometime|soon|around|coming up)\b|\d/\d")
 _NOT_UNTIL = rule(r"till? #")
-_KEEPS_THE_DAY = rule(r"\b(?:(?:this|that) da(?:te|y)|the date|mark it|(?:every|annual) #)")
 _LOOSE_TIME = rule(r"(?:^|[,(] ?)(?:(?:that was |back )?in )?(#)(?:, that was)?(?=[.!)]|$)")
 _JUST_A_TIME = rule(r"(?:(?:that was |back )?in )?#(?:, that was)?\W*")
-_ANY_OCCASION = "yearly date"
 _AT_ANOTHER_TIME = rule(r" (?:\w+ )?#| when\b")
 _ONE_PARTNERS = rule(r"(?<!(?:and|&) )(?P<who>@)'s $")
 _BARE_CORRECTION = rule(
@@ -86,12 +84,24 @@ def read_dates(sketch: Sketch) -> FoundDates:
     return FoundDates(stated, implied, None if has_day else unread)
 
 
+def read_numeric_dates(sketch: Sketch, sure: FoundDates) -> NumericDates | None:
+    orders = {when.day_first for when in sketch.times} - {None}
+    shown = orders.pop() if len(orders) == 1 else None
+    if not any(when.either for when in sketch.times):
+        return None if shown is None else NumericDates(shown)
+    readings = (read_dates(sketch.with_order(day_first=order)).stated for order in (False, True))
+    month_first, day_first = (
+        tuple(special for special in found[: limits.LIST_ITEMS] if special not in sure.stated)
+        for found in readings
+    )
+    return NumericDates(shown, month_first, day_first)
+
+
 def _unread_without_a_cue(sketch: Sketch) -> str | None:
     """A list of birthdays, or a day of the family's own that the note says is kept every year."""
     if any(birthday_lists(sketch)):
         return BIRTHDAY
-    kept = EVERY_YEAR.search(sketch.outline) and _KEEPS_THE_DAY.search(sketch.outline)
-    return _ANY_OCCASION if kept else None
+    return OWN_DAY if KEPT_YEARLY.search(sketch.outline) else None
 
 
 def _is_about_something_else(scene: Scene) -> bool:

@@ -61,7 +61,12 @@ def _given_names() -> dict[str, set[str]]:
 
 
 def is_ordinary(word: str) -> bool:
-    return all(part in _dictionary() for part in word.split("-"))
+    return all(part in _dictionary() or _is_verbed(part) for part in word.split("-"))
+
+
+def _is_verbed(word: str) -> bool:
+    """Any noun can be made a verb: "texted"."""
+    return len(word) > 5 and word.endswith("ed") and word[:-2] in _dictionary()
 
 
 def can_be(part_of_speech: str, word: str) -> bool:

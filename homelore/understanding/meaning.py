@@ -17,6 +17,7 @@ def combine(note: Note, extracted: Extraction | None, local: Reading) -> Reading
     read = local.facts + local.past_facts if event_date else local.facts
     facts = next((source.facts for source in better if source.facts), read)
     dates = next((source.dates for source in better if source.dates), ())
+    numeric = local.numeric_dates
     return replace(
         local,
         entities=tuple(entity for source in (*better, local) for entity in source.entities),
@@ -25,6 +26,9 @@ def combine(note: Note, extracted: Extraction | None, local: Reading) -> Reading
         facts_are_given=any(source.facts for source in better),
         dates=tuple(_with_year(date, local) for date in dates) or local.dates,
         implied_dates=() if dates else local.implied_dates,
+        numeric_dates=replace(numeric, month_first=(), day_first=())
+        if dates and numeric
+        else numeric,
         event_date=event_date,
         traits=(*local.traits, *_living(facts)),
     )

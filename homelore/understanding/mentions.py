@@ -73,10 +73,13 @@ _KIN = rf"(?:{any_of(KIN_WORDS.keys() - ALSO_GIVEN_NAMES)}|(?-i:{any_of(ALSO_GIV
 _MODIFIERS = rf"(?:{any_of({*KIN_MODIFIERS, 'step'})}[ -]){{0,2}}"
 _NOT_INITIALS = r"(?!(?-i:\p{Lu}{2})\b)"  # "My BA"
 _ENDS = r"(?![\w-]| ji\b)"  # "Papa Ji" is a name.
-RELATIVE = rf"{_NOT_INITIALS}{_MODIFIERS}(?:{_KIN}|eldest|oldest|youngest){_ENDS}"
+RELATIVE = rf"{_NOT_INITIALS}{_MODIFIERS}(?:{_KIN}|eldest|oldest|firstborn|youngest){_ENDS}"
 _STEPS = regex.compile(rf"(?:(?:'s|(?<=s)') {RELATIVE}){{1,4}}", regex.I)
 _OWN_RELATIVE = regex.compile(rf"(?:my|our|the|mi) {RELATIVE}", regex.I)
-_TERSE = word_set("wife husband hubby hubs missus mil fil")  # They need no "my".
+_TERSE = word_set(
+    "wife husband hubby hubs missus mil fil mother-in-law father-in-law"
+)  # They need no "my".
+_IRISH_SPOUSES = {"Himself": "my husband", "Herself": "my wife"}
 _THEIR_RELATIVE = regex.compile(rf"(?:his|her|their|whose) ({RELATIVE})", regex.I)
 
 _OWNED = any_of({*TRADES, "birthday", "bday", "nickname", "name", "party", "anniversary"})
@@ -189,6 +192,9 @@ class PeopleFinder:
             ours = ("pet", "child", "twin", *(() if last_named else ("spouse",)))
             if step and (self._word(index) != "the" or step[0].role in ours):
                 return Person(match[0], *match.span(), True, True)
+        spouse = _IRISH_SPOUSES.get(self._written(index))
+        if spouse and self._word(index + 1) in _AUXILIARIES - {"and"} and not last_named:
+            return Person(spouse, *self._tokens[index].span(), True, True)
         terse = self._word(index) in _TERSE and self._opens(index) and not last_named
         if terse and self._acts(index) and self._written(index + 1).islower():
             return Person(self._written(index), *self._tokens[index].span(), True, True)
@@ -205,7 +211,10 @@ class PeopleFinder:
         # Short words and ordinary ones have other uses: "BA", "pop to the shops".
         if len(word) == 2 or word in ("pop", "pops", "maw"):
             stands_out = written.istitle() and not self._opens(index)
-            heads = self._acts(index) or not self._word(index + 1).isalpha()
+            following = self._word(index + 1)
+            compound = can_be("noun", following) and not following.endswith("s")  # "Pop quiz"
+            acts = following in _AUXILIARIES or (self._acts(index) and not compound)
+            heads = acts or not following.isalpha()
             fits = written.istitle() or (self._careless and written.islower())
             if not (stands_out or (fits and (heads or (written.istitle() and len(word) == 2)))):
                 return None
@@ -227,7 +236,7 @@ class PeopleFinder:
         elif capital and self._opens(index):
             sure = likely = unusual or self._opens_as_name(index)
         elif capital:
-            sure, likely = True, not written.isupper()
+            sure, likely = not self._is_shouted(index), not written.isupper()
         else:
             sure = self._careless and self._is_careless_name(index)
             likely = sure or (self._careless and unusual and len(word) > 2)
@@ -240,6 +249,12 @@ class PeopleFinder:
         likely &= titled or self._word(index - 1) not in _PLACE_MARKERS
         doubt = "'" if self._word(last) in self._doubtful else ""
         return Person(self._text[start:end] + doubt, start, end, sure, likely)
+
+    def _is_shouted(self, index: int) -> bool:
+        """An ordinary word in capitals, in a note that is not all so: "Otis SWAM"."""
+        word = self._word(index)
+        loud = len(word) > 3 and self._written(index).isupper() and not self._text.isupper()
+        return loud and is_ordinary(word) and not is_given_name(word)
 
     def _is_title(self, index: int) -> bool:
         word, following = self._word(index), self._written(index + 1)
@@ -310,6 +325,7 @@ class PeopleFinder:
             return False
         if written[0].isupper():
             after_name = follows_names(word) and not self._written(index + 1).istitle()
-            return not lower and (titled or after_name or word not in TITLES)
+            fits = titled or after_name or word not in TITLES
+            return fits and not lower and not self._is_shouted(index)
         plain = is_ordinary(word) or word in KIN_WORDS
         return self._careless and (titled or lower) and not plain

@@ -18,8 +18,13 @@ _BOTH_OWN = rule(r"(?P<other>@) and (?P<relative>@) (?P<name>@)")
 _COUPLES = [
     rule(r"(?P<one>@|\bme|\bi) (?:and|&) (?P<other>@|me|i)(?: got| were| are| have been)? married"),
     rule(r"(?P<one>@) (?:and|&) (?P<other>@)'s (?:\w+ )?(?:wedding|anniversary)"),
-    rule(r"(?P<one>@|\bi)(?: is| am|'m| got)? married(?: to)? (?P<other>@)"),
+    rule(r"(?P<one>@|\bi)(?: is| am|'m| got)? married(?: to| with)? (?P<other>@)"),
+    rule(r"(?<=^|[.!:] )(?P<one>@)(?:, @| \(@\))?, married to (?P<other>@)"),
 ]
+_FROM_BEFORE = rule(
+    r"(?P<child>@)(?: \(@\))? is (?:(?P<parent>mine)|(?:@ )?(?P<parent>@)'s)"
+    r" from (?:my|his|her|an?)(?:(?: \w+)? (?:marriage|relationship)|\.)"
+)
 _FRIENDS = rule(
     r"(?P<one>@|\bi)(?: is| am|'m| has made| made)(?: \w+)? friends with (?P<other>@)"
     r"|(?P<one>@) and (?P<other>@) are (?:\w+ )?friends"
@@ -90,7 +95,7 @@ def read_entities(sketch: Sketch) -> Iterator[Entity]:
 
 def read_relations(sketch: Sketch) -> Iterator[Relation]:
     def name(marker: str) -> str:
-        return SPEAKER if marker.lower() in ("i", "me") else sketch.person(marker).name
+        return SPEAKER if marker.lower() in ("i", "me", "mine") else sketch.person(marker).name
 
     for patterns, label in ((_COUPLES, "married_to"), ([_FRIENDS], "friend_of")):
         for match in (match for pattern in patterns for match in pattern.finditer(sketch.outline)):
@@ -99,6 +104,8 @@ def read_relations(sketch: Sketch) -> Iterator[Relation]:
         relative, other = sketch.person(match["relative"]), sketch.person(match["other"])
         if "'s " in relative.name and relative.step and relative.step.role == "child":
             yield Relation(other.name, "parent_of", name(match["name"]))
+    for match in _FROM_BEFORE.finditer(sketch.outline):
+        yield Relation(name(match["parent"]), "parent_of", name(match["child"]))
     yield from (Relation(FAMILY, "has_pet", pet.name) for pet in _pets(sketch))
     yield from _tradespeople(sketch)
 

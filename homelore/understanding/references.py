@@ -25,6 +25,7 @@ FORMAL_TITLES = {
     **dict.fromkeys(("mr", "sir", "monsieur", "senor", "herr", "fr"), MALE),
     **dict.fromkeys(("mrs", "ms", "miss", "madame", "mme", "senora", "dona", "frau"), FEMALE),
     **dict.fromkeys(("dr", "doctor", "prof", "professor", "coach", "nurse", "pastor", "rev")),
+    **dict.fromkeys(("master", "sensei", "rabbi", "imam")),
 }
 FAMILIAR_TITLES = {
     word: kin.trait

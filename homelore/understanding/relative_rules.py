@@ -10,13 +10,14 @@ from homelore.understanding.alias_rules import Pair, is_elder
 from homelore.understanding.lexicon import is_given_name, may_be_demonym
 from homelore.understanding.mentions import RELATIVE
 from homelore.understanding.references import owner_in, parse_reference
-from homelore.understanding.sketch import Person, Sketch, rule
+from homelore.understanding.sketch import PERSON, Person, Sketch, rule
 from homelore.understanding.words import fold
 
 SPEAKER = "me"
 
-_CLOSES = r"(?= ?(?:[,.;:!?()\n]|$|and\b|who\b|but\b|-))"
+_CLOSES = r"(?= ?(?:[,.;:!?()\n]|$|and\b|who\b|but\b|mix\b|cross\b|-))"
 _ASIDE = r"(?: ?\([^()]{1,80}\))?"
+_NOBODY = rf"[^{PERSON}]*"
 _NAME_IS = r"(?:'s|,? his|,? her) (?:(?:real|full|good|proper|first) )?name is"
 _IS = rf"(?: is| was|{_NAME_IS}|(?:'s| is| who is)? (?:called|named))"
 
@@ -30,7 +31,13 @@ _SET_OFF = rule(
     rf"(?! and @)(?!, @(?:,| and) @){_CLOSES}"
 )
 _EQUATED = rule(rf"(?P<first>@){_ASIDE}{_IS} (?P<second>@){_CLOSES}")
-_DESCRIBED = rule(rf"(?P<first>@){_ASIDE} (?:is|was) (?:\w+ly |now )?(?P<second>@)(?!'s)")
+_DESCRIBED = rule(rf"(?P<first>@){_ASIDE} (?:is|was) (?:\w+ly |now )?(?P<second>@)(?!(?: @)?'s)")
+# The name comes as an afterthought: "since we lost Dad. Hal Finch, ...", "... She is Ada Obi."
+_AFTERTHOUGHTS = [
+    rule(r"\byears?\b.{1,30}?\b(?:lost|without) (?P<relative>@)\. (?P<name>@)(?=[,.])"),
+    rule(r"(?P<relative>@) (?:died|passed away), (?P<name>@)(?=[,.])"),
+    rule(rf"^{_NOBODY}(?P<relative>@)(?!'s){_NOBODY}[.!] s?he(?: is|'s) (?P<name>@)(?=[,.])"),
+]
 
 _MEMBER = rf"@{_ASIDE}(?:,? \(?\d\d?\)?)?"
 _MEMBERS = rf"(?P<names>{_MEMBER}(?:(?:,|,? and| &) {_MEMBER}){{1,12}})"
@@ -51,7 +58,7 @@ _NAMING = regex.compile(r"\b(?:i|we|they|all|every(?:one|body)|kids|children) ca
 
 def named_relatives(sketch: Sketch) -> list[Pair]:
     """Each name, with the words that say whose relative they are."""
-    found = [*_appositions(sketch), *_labelled(sketch), *_groups(sketch)]
+    found = [*_appositions(sketch), *_labelled(sketch), *_groups(sketch), *_afterthoughts(sketch)]
     for match in _SAYS_WHO.finditer(sketch.outline):
         who = sketch.person(match["name"])
         if who.sure and not who.step and not _may_be_allegiance(who):
@@ -95,6 +102,20 @@ def _is_apposition(sketch: Sketch, match: regex.Match[str], name: Person, relati
     if match.re is _SET_OFF:  # "A visit with Dad, Noor, ..." is a list.
         return not bare or match["mark"].strip() in ("(", "=") or (opens and not name_first)
     return name_first or (match.re is _EQUATED and not may_be_demonym(fold(name.name)))
+
+
+def _afterthoughts(sketch: Sketch) -> Iterator[Pair]:
+    """Such words are as often a place, so they need a given name, or an elder's name after them."""
+    for match in (
+        match for pattern in _AFTERTHOUGHTS for match in pattern.finditer(sketch.outline)
+    ):
+        name, relative = sketch.person(match["name"]), sketch.person(match["relative"])
+        if name.step or not relative.step or relative.step.plural:
+            continue
+        given, *surnames = fold(name.name).split()
+        next_to = (who for who in sketch.marked if who.start == name.end + len(", "))
+        if (surnames and is_given_name(given)) or any(map(is_elder, next_to)):
+            yield name, relative
 
 
 def _labelled(sketch: Sketch) -> Iterator[Pair]:

@@ -3,7 +3,7 @@
 "My sister Bea turns 40 on Friday" becomes "@0 @1 turns 40 on #0".
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from functools import cached_property
 
@@ -43,6 +43,14 @@ class Sketch:
     @cached_property
     def sentences(self) -> list[str]:
         return regex.split(r"(?<=[.!?])(?<!\b\p{L}\.)\s+|\n+", self.outline)
+
+    def with_order(self, *, day_first: bool) -> "Sketch":
+        """With each date like 03/04 read one way."""
+        times = [
+            when.either[day_first]._replace(start=when.start, end=when.end) if when.either else when
+            for when in self.times
+        ]
+        return replace(self, times=times)
 
     def person(self, marker: str) -> Person:
         return self.marked[int(marker[1:])]

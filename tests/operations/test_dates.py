@@ -126,3 +126,34 @@ def test_a_one_off_date_falls_once(family):
     family.say("Otis's passport expires on 3 May 2027")
     listed = [upcoming(family, start=f"{year}-01-01") for year in (2026, 2027, 2028)]
     assert listed == [[], [("Otis", "2027-05-03", None)], []]
+
+
+@pytest.mark.parametrize(
+    ("others", "listed"),
+    [
+        ([("Ana", "The fete is on 25/12/2025")], [("Otis", "2026-05-06", 8)]),
+        ([("Ana", "The fete is Sat 12/27")], [("Otis", "2026-06-05", 8)]),
+        ([("Bo", "The fete is on 25/12/2025")], []),
+        ([("Ana", "The fete is on 25/12/2025"), ("Ana", "Flight on 12/27/2025")], []),
+    ],
+)
+def test_a_date_in_numbers_is_read_the_way_its_author_writes_them(family, others, listed):
+    note = family.say("Otis was born on 06/05/2018", author="Ana")
+    for author, text in others:
+        family.say(text, author=author)
+    assert upcoming(family) == listed
+    assert unread(family) == ([] if listed else [note])
+
+
+def test_a_baby_does_not_take_over_the_birthday_of_her_namesake(family):
+    family.say("My mother Agnes was born on 9 June 1950", on="2024-01-01")
+    news = family.say("A girl for Orla! Born today. They're calling her Agnes.", on="2026-03-04")
+    assert upcoming(family) == [("Agnes", "2026-06-09", 76)]
+    assert unread(family) == [news]
+
+
+def test_a_baby_whose_alias_is_an_elders_name_stays_apart(family):
+    family.say("My mother Agnes was born on 9 June 1950", on="2024-01-01")
+    baby = {"name": "Nessa", "type": "person", "aliases": ["Agnes"]}
+    family.say("She's here", on="2026-03-03", entities=[baby], dates=birthday("Nessa", 3, 3, 2026))
+    assert upcoming(family) == [("Nessa", "2026-03-03", 0), ("Agnes", "2026-06-09", 76)]

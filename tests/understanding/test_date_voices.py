@@ -6,7 +6,26 @@ from homelore.schema.vocabulary import BIRTHDAY, DEATH, WEDDING
 from tests.support.dated_notes import days_in, read, table
 
 BIRTHDAYS = table("""
-    Himself is fifty on Saturday. Declan, I mean. Mammy is 81 tomorrow. => Mammy 1945-03-05
+    Himself is fifty on Saturday. Mammy is 81 tomorrow. => my husband 1976-03-07, Mammy 1945-03-05
+    Orla turns seventy on the 20th => Orla 1956-03-20
+    Shane's birthday is the 12th of May not the 21st => Shane 05-12
+    Shane's birthday: I wrote 21 May, should be 12 May => Shane 05-12
+    Otis blew out seven candles tonight => Otis 2019-03-04
+    Niamh is officially a teen today => Niamh 2013-03-04
+    Paulo completes 31 today => Paulo 1995-03-04
+    Luana makes three years tomorrow => Luana 2023-03-05
+    61 years young today. Pop concert later => me 1965-03-04
+    Six candles on the cheesecake today for Otis => Otis 2020-03-04
+    Seven years of Otis today. He arrived in a snowstorm. => Otis 2019-03-04
+    Deirdre is a Valentine's baby => Deirdre 02-14
+    Wade was born on Halloween night of 1968 => Wade 1968-10-31
+    Wade's birthday is 9 June and he's 1968 vintage => Wade 1968-06-09
+    Today is birthday of my father. 71. => my father 1955-03-04
+    Mother-in-law's birthday is 9 June => Mother-in-law 06-09
+    Wished Wade happy birthday and got a blank look. The real one is 9 June. => Wade 06-09
+    The vet says Ranger is fine, he has an official birthday! 9 June 2020. => Ranger 2020-06-09
+    A boy for Orla! Born last night. They're calling him Francis, Frank for short.
+        => Frank 2026-03-03
     Cillian made the double figures today, God help us => Cillian 2016-03-04
     Saoirse was seven yesterday and sure she's already planning eight => Saoirse 2019-03-03
     Granny Nuala was born on Stephen's Day 1944 above in Mayo => Granny Nuala 1944-12-26
@@ -82,6 +101,8 @@ BIRTHDAYS = table("""
 """)
 
 WEDDINGS = table("""
+    Orla and Shane eloped! Town hall in Sligo on 04/03/2026. => Orla 2026-03-04, Shane 2026-03-04
+    Nine years since Sligo, this very day. I said I do and it poured. => me 2017-03-04
     Ten years married to this eejit today. => me 2016-03-04
     Luis and I said our vows on October 16, 1999 => Luis 1999-10-16, me 1999-10-16
     Thirty years married today and he still can't work the oven => me 1996-03-04
@@ -97,6 +118,8 @@ WEDDINGS = table("""
 """)
 
 DEATHS = table("""
+    Kolache is made. Aunt Bea had her own way. We lost her June 9, 2015, RIP.
+        => Aunt Bea 2015-06-09
     Daddy's a year dead today. Mass at ten. => Daddy 2025-03-04
     It's four years today that Mammy died => Mammy 2022-03-04
     Papaw went to be with the Lord on May 2, 2011 => Papaw 2011-05-02
@@ -114,6 +137,13 @@ DEATHS = table("""
 """)
 
 OTHERS = table("""
+    Shane is three years sober to the day => Shane 2023-03-04 sobriety anniversary
+    We moved here on 3 May 2019 and we mark it every year => me 2019-05-03 yearly date (moved here)
+    Today I became a citizen. Cake on this date every year.
+        => me 2026-03-04 yearly date (became a citizen)
+    Six years today since my transplant. I climb a hill every 4 March.
+        => me 2020-03-04 yearly date (since my transplant)
+    It's Nikos's name day same as every 6 December => Nikos 12-06 name day
     Shane is three years sober today => Shane 2023-03-04 sobriety anniversary
     We adopted a dog today and named her Juno. Gotcha day! => Juno 2026-03-04 adoption day
     It's Eleni's name day, so there were pastries => Eleni 03-04 name day
@@ -155,6 +185,11 @@ NO_DATE = """
     Rent is 90 today
     Otis came along on Sunday
     Otis came 3rd today
+    Otis completed 40 today, lengths I mean
+    Asked about Otis's birthday present. The right one is on Friday's van.
+    Five years of Netflix today and a new card
+    Orla is busy. She has a birthday on Saturday at the farm.
+    We went to Spain on 3 May 2019. Every year we say we'll keep that date free.
     Otis got 10 today in spelling
     Orla's is on 9 June, not the 6th, the dentist rang
     Otis was 9 the day we moved

@@ -9,6 +9,7 @@ from homelore.schema.vocabulary import BIRTHDAY, DEATH, WEDDING
 from homelore.understanding.sketch import rule
 
 ADOPTION, NAME_DAY, SOBRIETY = "adoption day", "name day", "sobriety anniversary"
+OWN_DAY = "yearly date"  # One that only this family keeps. The note's own words name it.
 
 
 class Kind(Enum):
@@ -31,7 +32,7 @@ class Cue(NamedTuple):
 YEARS_IN_WORDS = {
     **dict.fromkeys(("a", "one", "first"), 1),
     **dict.fromkeys(("double digits", "double figures"), 10),
-    "teenager": 13,
+    **dict.fromkeys(("teenager", "teen"), 13),
     "silver": 25,
     "pearl": 30,
     "ruby": 40,
@@ -50,7 +51,13 @@ CELEBRATING = rule(
 NEWBORN = rule(
     r"\bnewborn\b|\b(?:[4-9]|1[01]) ?(?:lbs?|pounds,? \d)|\b[1-5]\.\d+ ?(?:kgs?|kilos)\b"
     r"|\b(?:mother|mum|mom|mam|@) and baby\b|\bit's a (?:boy|girl)\b|\bnew grand\w+"
+    r"|^(?:a |another )?(?:baby |little )?(?:boy|girl) for @"
 )
+EVERY_YEAR = rule(r"\b(?:(?:every|each)(?: single)? year|annual(?:ly)?|yearly|date always)\b")
+_THE_DAY = (
+    r"\b(?:(?:this|that) da(?:te|y)|the date|(?:mark|celebrate|keep)s? it|(?:every|annual) #)"
+)
+KEPT_YEARLY = rule(rf"(?s)^(?=.*{EVERY_YEAR.pattern})(?=.*{_THE_DAY})")
 _NTH = r"(?P<years>\d{1,3})(?:st|nd|rd|th)"
 _NTH_OR_NOT = rf"(?:{_NTH} |(?P<years>first) )?"
 _JEWEL = r"(?P<years>silver|pearl|ruby|golden|diamond)"
@@ -59,14 +66,16 @@ _AT_A_TIME = r"(?: (?:on )?(?P<when>#))?"
 _ADVERBS = r"(?:(?:officially|finally|already|actually|now|just) )*"
 _NUMBER = r"(?P<years>\d{1,3}|one)(?![:.,/-]?\d)(?: (?:whole )?(?:years?|yrs?)(?: old| young)?)?"
 _MILESTONE = r"(?:the big (?P<years>\d[- ]?0)|(?:the )?(?P<years>double (?:digits|figures)))"
-_BY_CUSTOM = r"(?:(?P<years>\d+) candles|sweet (?P<years>16))"
-_TEENAGER = r"an? (?:official )?(?P<years>teenager)(?= (?:on |as of )?#)"
+_BY_CUSTOM = (
+    r"(?:(?P<years>\d+) candles(?: on (?:the|an?|his|her)(?: \p{L}+){1,3})?|sweet (?P<years>16))"
+)
+_TEENAGER = r"an? (?:official )?(?P<years>teen(?:ager)?)(?= (?:on |as of )?#)"
 _NOTHING_COUNTED = (
     r"(?! (?:on )?# (?:since|without|that)\b)"
     r"(?= (?:on |in |as of |come )?#| ?[^\w\s%°'\p{Co}]| *$| (?:and|but|so|already|soon|on @)\b)"
 )
 _AGE = rf"{_ADVERBS}(?:{_MILESTONE}|{_TEENAGER}|{_NUMBER}){_NOTHING_COUNTED}"
-_PLAINLY_AN_AGE = r"(?:\S+ (?:on )?#(?:[.!,]|$| and)|\d+ years old|double|the big)"
+_PLAINLY_AN_AGE = r"(?:\S+ (?:on )?#(?:[.!,]|$| and)|\d+ years (?:old|young)|double|the big)"
 _TO_BE = r"(?:\b(?:is|are|am|was|were|be|been|im|hes|shes)|'(?:s|m|re))"
 _NTH_ALONE = rf"{_NTH}(?= (?:is |was )?(?:on )?#)"
 
@@ -77,6 +86,11 @@ _MEASURING = rule(
 _OF_A_BIRTH = rule(rf"{NEWBORN.pattern}|\bbaby @|\b(?:labou?r|midwife|\w+ weeks early|overdue)\b")
 _WEATHER = rule(r"°|\b(?:degrees?|hot|heat|shade|forecast|fever|temp|temperature)\b")
 OF_A_BIRTHDAY = rule(r"\b(?:birthday|bday|card|cake|candles|balloons|sang|born|years? old)\b")
+NAMES_A_BIRTHDAY = rule(r"\b(?:birthday|bday)(?= ?[,.!]|$| (?:is|was|and|but|as|on|wrong)\b)")
+PUT_RIGHT = rule(
+    r"(?<=(?:^|\bbut )(?:the|his|her) )(?:real|actual|right|correct|true) (?:one|date|day)"
+    r"(?= is (?:on )?#(?:[,.!]|$))"
+)
 _WORK = rule(r"\b(?:service|company|office|job|work\w*|sober)\b|# (?:at|with|in) ")
 _MOURNING = rule(
     r"\b(?:miss(?:ing)? (?:him|her|you)|grave\w*|cemetery|funeral|rip|mass|candle|memory|memorial"
@@ -102,6 +116,8 @@ _BIRTHDAYS = [
     Cue(BIRTHDAY, Kind.NOUN, rule(rf"(?<=@'s ){_NTH_ALONE}"), OF_A_BIRTHDAY, rule(COUPLE)),
     # "Orla's is the 14th, not the 4th", in a note about a card that came early.
     Cue(BIRTHDAY, Kind.NOUN, rule(r"(?<=@'s )is(?= (?:on )?#,? not #)"), needs=OF_A_BIRTHDAY),
+    Cue(BIRTHDAY, Kind.NOUN, PUT_RIGHT, needs=NAMES_A_BIRTHDAY, unless=CELEBRATING),
+    Cue(BIRTHDAY, Kind.FIRST, rule(r"(?<=(?:\bis|'s|'m) (?:an? )?)(?P<when>#) vintage\b")),
     Cue(BIRTHDAY, Kind.FIRST, rule(r"\b(?:born\b|b\.(?= #)|d\.?o\.?b\b\.?|date of birth)")),
     Cue(BIRTHDAY, Kind.FIRST, rule(r"\b(?:birth ?date|whelped|foaled)\b")),
     Cue(BIRTHDAY, Kind.FIRST, rule(r"\bcame along(?= on #)"), needs=rule(r"\b\d{4}\b")),
@@ -131,15 +147,26 @@ _BIRTHDAYS = [
         Kind.COUNT,
         rule(rf"(?:{_MILESTONE}|{_BY_CUSTOM}){_AT_A_TIME} for (?P<who>@)(?!'s)"),
     ),
-    Cue(BIRTHDAY, Kind.COUNT, rule(rf"\b(?:hit|hits|hitting|reached|reaches|made) {_MILESTONE}")),
     Cue(
         BIRTHDAY,
         Kind.COUNT,
-        rule(rf"(?<!{COUPLE} (?:have )?)\bcomplet(?:ed|es|ing) {YEARS}(?: of age)?(?= (?:on )?#)"),
+        rule(rf"^{YEARS} of (?P<who>@) (?P<when>#)"),
+        needs=rule(r"\b(?:birthday|born|arrived|candles)\b"),
+    ),
+    Cue(BIRTHDAY, Kind.COUNT, rule(rf"\b(?:hit|hits|hitting|reached|reaches|made) {_MILESTONE}")),
+    # Many languages "complete" or "make" their years, and their speakers' English does too.
+    Cue(
+        BIRTHDAY,
+        Kind.COUNT,
+        rule(
+            rf"(?<!{COUPLE} (?:have )?)\b(?:(?:complet(?:ed|es|ing)|(?<=@ )makes) {YEARS}"
+            rf"|completes {_NUMBER}|completed {_NUMBER}(?= on ))"
+            r"(?: of age)?(?= (?:on )?#(?! since))"
+        ),
         unless=_WORK,
     ),
-    Cue(BIRTHDAY, Kind.COUNT, rule(rf"\bhits? {_AGE}"), needs=OF_A_BIRTHDAY),
-    Cue(BIRTHDAY, Kind.COUNT, rule(rf"\bcomplete[ds] {_NUMBER}(?= on #)"), unless=_WORK),
+    Cue(BIRTHDAY, Kind.COUNT, rule(rf"\b(?:hits?|reache[sd]) {_AGE}"), needs=OF_A_BIRTHDAY),
+    Cue(BIRTHDAY, Kind.COUNT, rule(r"\bblew out (?:all )?(?P<years>\d+) candles(?= #)")),
     Cue(BIRTHDAY, Kind.AGE, rule(rf"(?<=(?:{_TO_BE}|@) )\b{_AGE}"), unless=_MEASURING),
     Cue(
         BIRTHDAY,
@@ -175,6 +202,7 @@ _DEATHS = [
         ),
         unless=_MISLAID,
     ),
+    Cue(DEATH, Kind.FIRST, rule(r"(?<=\bwe )lost (?P<who>him|her)(?= (?:on |in )?#)"), _MOURNING),
     Cue(DEATH, Kind.FIRST, rule(r"(?<=\bsince )(?P<who>@)'s (?:death|passing)")),
     Cue(
         DEATH,
@@ -240,6 +268,32 @@ _OTHERS = [
         Kind.FIRST,
         rule(r"\badopted (?:(?P<who>@|him|her)|an? \w+)|(?<=\bwas )adopted\b"),
         needs=_LONG_AGO,
+    ),
+]
+
+_DEED = (
+    r"(?P<deed>(?:was|were|got|took|became|came|left|won|quit|bought|met|\p{L}{3,}ed)"
+    r"(?: \p{L}+| @){0,5}?)"
+)
+_DOER = r"(?:@\)?,?|\b(?:i|we|he|she|they))"
+
+# Any deed, if the note says that its day is kept. These are tried when no other cue is found.
+OWN_DAYS = [
+    Cue(
+        OWN_DAY,
+        Kind.COUNT,
+        rule(
+            rf"^{YEARS} (?P<when>#) "
+            r"(?P<deed>since (?P<who>my|our|i|we)(?: \p{L}+){1,4})(?=[,.!]|$)"
+        ),
+        needs=rule(rf"{KEPT_YEARLY.pattern}|\bevery #"),
+    ),
+    Cue(OWN_DAY, Kind.FIRST, rule(rf"(?<={_DOER} ){_DEED}(?: on)? (?P<when>#)"), KEPT_YEARLY),
+    Cue(
+        OWN_DAY,
+        Kind.FIRST,
+        rule(rf"(?<=^(?P<when>#) {_DOER} ){_DEED}(?=[,.!]| and\b)"),
+        KEPT_YEARLY,
     ),
 ]
 

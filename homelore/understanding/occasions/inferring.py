@@ -4,15 +4,21 @@ import regex
 
 from homelore.schema.periods import Period
 from homelore.schema.vocabulary import BIRTHDAY
-from homelore.understanding.occasions.cues import CELEBRATING, GREETS, NEWBORN, YEARS, Kind
+from homelore.understanding.occasions.cues import (
+    CELEBRATING,
+    EVERY_YEAR,
+    GREETS,
+    NEWBORN,
+    YEARS,
+    Kind,
+)
 from homelore.understanding.occasions.placing import count_of, is_news
 from homelore.understanding.occasions.scene import Scene
 from homelore.understanding.sketch import TIME, Sketch, rule
 from homelore.understanding.when import When
 
-EVERY_YEAR = rule(r"\b(?:(?:every|each)(?: single)? year|annual(?:ly)?|yearly)\b")
-
 _SET_APART = rule(r"(?:^|[,:(–—-] ?|\b(?:it|that)(?:'s|s| is| was) )(?:on )?(?P<when>#)(?! \w)")
+_RECURS = rule(rf"{EVERY_YEAR.pattern}|\bevery #")
 _OTHER_BUSINESS = rule(r"\b(?:funeral|burial|wake|appointment|deadline|due|by|before|after)\b")
 _IT_IS = rule(
     r"(?:^|[,!] |\b(?:so|and|as|because|since) )" r"(?:it's|its|it is) (?:@ and )?(?:@'s|my|our) $"
@@ -46,7 +52,7 @@ def _only_day(scene: Scene) -> When | None:
     if len({when.past for when in named}) != 1 or kind is Kind.AGE:
         return None
     when, nearby = named[0], f"{scene.after} {scene.next_sentence}"
-    if kind is Kind.NOUN and scene.cue.occasion != BIRTHDAY and EVERY_YEAR.search(scene.sentence):
+    if kind is Kind.NOUN and scene.cue.occasion != BIRTHDAY and _RECURS.search(scene.sentence):
         return when
     if not when.month_day or CELEBRATING.search(f"{scene.before} {nearby}"):
         return None

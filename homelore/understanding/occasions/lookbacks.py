@@ -28,9 +28,10 @@ _HINTS = {
     ),
     DEATH: rule(r"\b(?:grave(?:side)?|cemetery|rip|rest in peace|last breath|rest (?:his|her))\b"),
 }
-_THEN = rule(rf"^(?:{YEARS} (?:on )?)?(?P<when>#)")
+_THEN = rule(rf"^(?:{YEARS} (?:on |since [^,]{{1,40}}, )?)?(?P<when>#)")
 _COUPLE = rule(COUPLE)
 _OURS = rule(r"\b(?:i|me|my|we|our|us)\b")
+_MY_VOW = rule(r"\b(?:i|we) said \W?i do\b")
 _SOMEBODYS_WEDDING = rule(r"@'s wedding|\b(?:walked|gave) (?:@|her|him)")
 
 
@@ -69,4 +70,4 @@ def _owners(occasion: str, sentence: str, sketch: Sketch) -> list[str]:
         return []
     if couple := _COUPLE.search(sentence):
         return names_in(couple[0], sketch)
-    return [SPEAKER] if _OURS.search(sentence) else []
+    return [SPEAKER] if _OURS.search(sentence) or _MY_VOW.search(sketch.outline) else []

@@ -9,8 +9,10 @@ from homelore.understanding.occasions.cues import (
     ADOPTION,
     GREETS,
     MARKS,
+    NAMES_A_BIRTHDAY,
     NEWBORN,
     OF_A_BIRTHDAY,
+    PUT_RIGHT,
     SOBRIETY,
     Kind,
 )
@@ -40,7 +42,8 @@ _POSSESSORS = [
     rule(rf"(?:{_PEOPLE}(?:'s|')?|{_PRONOUN}) {_QUALITIES}$"),
     rule(rf"(?<!\b(?:the|a|my|our|his|her) ){_WORD}'s {_QUALITIES}$"),
     rule(rf"{_CLAUSE_OPENS}(?P<given>\p{{L}}+)s $"),
-    rule(rf"{_PEOPLE} (?:share|shares|have|has|had) (?:a|the same) {_QUALITIES}$"),
+    rule(rf"{_PEOPLE} (?:shares?|have|has|had) (?:an?|the same) {_QUALITIES}$"),
+    rule(rf"{_PRONOUN} (?:have|has) an? (?:actual|real|official) $"),
 ]
 _GREETED = rule(rf",? (?:to )?(?:(?:our|my|dear|little|wee) )*(?:{_PEOPLE}|(?P<who>us)\b)")
 _OWNER_FOLLOWS = rule(rf" (?:of|for) {_PEOPLE}(?!'s)")
@@ -65,7 +68,8 @@ _NO_SUBJECT = rule(r"(?:^|[,;:(–—-]|#|\band|^(?:it|it's|that's)|\bmarks|\bma
 _NAMED_LAST = rule(rf" (?:as of )?#, (?:(?:my|our|dear|little|wee) )*{_PEOPLE}[.!]*$")
 _BABYS_NAME = rule(
     r"(?:\b(?:named|called|calling|naming|name is|name's|meet)(?: him| her)?:? "
-    r"|\b(?:baby|boy|girl|son|daughter)[,:]? |(?<=\n|[:!–—-] ))(?P<who>@)(?= ?[,.!(]|$| \d| on| #)"
+    r"|\b(?:baby|boy|girl|son|daughter)[,:]? |(?<=\n|[:!–—-] ))"
+    r"(?:@, (?P<who>@)(?= for (?:short|every ?day))|(?P<who>@)(?= ?[,.!(]|$| \d| on| #))"
 )
 _WHOSE_BABY = ("had", "delivered", "blessed with", "welcomed", "gave birth")
 _ACTS = rule(r"(?m)(?:^|\band )@ \w")  # "She's 5 today! Tom made the cake" is not about Tom.
@@ -86,6 +90,8 @@ def find_owners(scene: Scene) -> list[str] | None:
     if scene.cue.occasion == ADOPTION and regex.match(r"adopted an? ", scene.match[0], regex.I):
         return antecedent(scene, scene.sketch.outline, None)
     owners = _possessor(scene)
+    if owners is None and scene.cue.pattern is PUT_RIGHT:
+        return _whose_birthday_was_named(scene)
     if owners is None:
         owners = _named_after(scene) if scene.cue.kind is Kind.NOUN else _subject(scene)
     spouse = scene.match[0].lower() == "married" and _SPOUSE.match(scene.after)
@@ -118,6 +124,13 @@ def _newborn(scene: Scene) -> list[str]:
     named = NEWBORN.search(scene.sketch.outline) and _BABYS_NAME.search(scene.rest)
     people = scene.sketch.people_in(named["who"]) if named else []
     return [who.name for who in people if not who.step]
+
+
+def _whose_birthday_was_named(scene: Scene) -> list[str]:
+    """ "The real one is 3 May" goes back to the sentence that spoke of a birthday."""
+    said = [text for text in (*scene.earlier, scene.before) if NAMES_A_BIRTHDAY.search(text)]
+    people = people_of(scene.sketch, "\n".join(said))
+    return people if len(people) == 1 else []
 
 
 def _possessor(scene: Scene) -> list[str] | None:

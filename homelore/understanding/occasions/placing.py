@@ -125,7 +125,7 @@ def _reading(scene: Scene, when: When) -> Period | None:
         return nearest
     # "Her 10th birthday is 1 March", three days later, still means the one just gone.
     just_gone = nearest and 0 < (scene.sketch.today - nearest.last).days <= _NEWS_FOR_DAYS
-    return nearest if when.month_day and just_gone else when.future
+    return nearest if when.month_day and when.month_day[0] and just_gone else when.future
 
 
 def _tense(scene: Scene) -> Tense | None:

@@ -1,10 +1,10 @@
 """Who "he" or "she" is. Where it could be either of two people, it is neither."""
 
-from homelore.schema.kin import FEMALE, MALE
+from homelore.schema.kin import FEMALE, MALE, PRONOUNS
 from homelore.understanding.lexicon import is_given_name
 from homelore.understanding.occasions.scene import Scene
 from homelore.understanding.references import TITLES
-from homelore.understanding.sketch import Person, Sketch, rule
+from homelore.understanding.sketch import PERSON, Person, Sketch, rule
 from homelore.understanding.words import split, word_set
 
 SPEAKER_WORDS = word_set("i im me my we us our")
@@ -36,7 +36,7 @@ def antecedent(scene: Scene, before: str, gender: str | None) -> list[str]:
         settled = _keeps_to_one_person(sentences) or _is_established(sketch, text, gender)
         if len(names) == 1 or (names and settled):
             return names[:1]
-    return []
+    return _last_sentences_subject(scene, before, gender)
 
 
 def people_of(sketch: Sketch, text: str, gender: str | None = None) -> list[str]:
@@ -48,6 +48,20 @@ def people_of(sketch: Sketch, text: str, gender: str | None = None) -> list[str]
         and (_is_plainly_a_person(people[0]) or not _PLACE_OR_THING.match(text, mention.start()))
     )
     return list(dict.fromkeys(names))
+
+
+def _last_sentences_subject(scene: Scene, before: str, gender: str | None) -> list[str]:
+    """Whoever opened the sentence before, if it shows them to be the "he" or "she" in question."""
+    last = "".join(scene.earlier[-1:])
+    opening = _MENTION.match(last)
+    if not (opening and gender) or PERSON in before:
+        return []
+    their_own = last[opening.end() :].partition(PERSON)[0]
+    shown = any(PRONOUNS.get(word) == gender for word in split(their_own))
+    rivals = _fitting_each(scene.sketch, last[opening.end() :], gender)
+    if not shown or any(map(_is_plainly_a_person, rivals)):
+        return []
+    return people_of(scene.sketch, opening[0], gender)
 
 
 def _is_established(sketch: Sketch, text: str, gender: str | None) -> bool:

@@ -1,14 +1,14 @@
 """A cue, with the words around it."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice
 
 import regex
 
 from homelore.schema import limits
-from homelore.understanding.occasions.cues import CUES, Cue
+from homelore.understanding.occasions.cues import CUES, OWN_DAY, OWN_DAYS, Cue
 from homelore.understanding.sketch import Sketch
 
 _REACH = 200  # Characters. A cue has no hold on words that are further away.
@@ -55,11 +55,20 @@ class Scene:
 
 
 def find_scenes(sketch: Sketch) -> Iterator[Scene]:
-    cues = [cue for cue in CUES if _has_its_sense(cue, sketch)]
+    yield from _scenes_of(CUES, sketch) or map(_named_by_its_deed, _scenes_of(OWN_DAYS, sketch))
+
+
+def _named_by_its_deed(scene: Scene) -> Scene:
+    occasion = f"{OWN_DAY} ({scene.sketch.words_of(scene.group('deed'))})"
+    return replace(scene, cue=scene.cue._replace(occasion=occasion))
+
+
+def _scenes_of(cues: list[Cue], sketch: Sketch) -> list[Scene]:
+    cues = [cue for cue in cues if _has_its_sense(cue, sketch)]
     scenes = (
         scene for index in range(len(sketch.sentences)) for scene in _scenes_in(sketch, index, cues)
     )
-    return islice(scenes, limits.LIST_ITEMS)
+    return list(islice(scenes, limits.LIST_ITEMS))
 
 
 def _has_its_sense(cue: Cue, sketch: Sketch) -> bool:

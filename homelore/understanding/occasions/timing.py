@@ -2,9 +2,11 @@
 
 import regex
 
+from homelore.schema.vocabulary import WEDDING
 from homelore.understanding.lexicon import can_be
 from homelore.understanding.occasions.cues import CELEBRATING, MARKS, YEARS, Kind
 from homelore.understanding.occasions.inferring import inferred_time
+from homelore.understanding.occasions.placing import is_news
 from homelore.understanding.occasions.scene import Scene
 from homelore.understanding.sketch import TIME, rule
 from homelore.understanding.when import When
@@ -19,7 +21,7 @@ _LINKS = word_set("""
     which that falls fell lands comes coming up down date day actually really officially
     definitely always exactly already only just btw fyi again wrong right mixed not isn't isnt
     marks makes since when we i he she they my our his her their got little wee baby dear big
-    actual real happy share come itself um uh er per
+    actual real happy share come itself um uh er per wrote
 """)
 # After "born" or "died" almost anything may come before the time, but not another clause.
 _NEW_CLAUSE = word_set("""
@@ -27,7 +29,7 @@ _NEW_CLAUSE = word_set("""
     they it funeral service wake burial cremation party due home
 """)
 _AFTER_THE_DAY_ITSELF = word_set(
-    "falls fell comes coming lands wrong mixed really actually btw fyi"
+    "falls fell comes coming lands wrong mixed really actually btw fyi along same"
 )
 
 _THE_DAY_ITSELF = rule(r"\b(?:actual|real|official) $")
@@ -39,11 +41,11 @@ _PUT_RIGHT = rule(r"(?:[^\p{Co}]{0,40}?)(?P<words>\bit(?:'s|s| is) (?:actually |
 _DENIES = rule(r"(?:\bnot|n't|\bisnt|\bdown as|\b(?:said|wrote|put))(?: on)? $")
 _MENDS = rule(
     rf"{MARKS}(?P<words>(?:(?:but|sorry|no|oops|wait|actually|really|i mean|make that|it's|its"
-    rf"|it is|in fact|on)\b{MARKS})*+)(?P<when>#)"
+    rf"|it is|should be|in fact|on)\b{MARKS})*+)(?P<when>#)"
 )
 _OPENS_CLAUSE = rule(rf"(?:^{MARKS}|[,;:(] ?|\b(?:and|but|so|that|believe) )(?:on |in |as of )?$")
 _IN_APPOSITION = rule(r", (?:which is )?(?:my|his|her|our|@'s) ")
-_CLAUSE_ENDS = rule(r" *(?:$|[^\w\s\p{Co}]|(?:and|so|but)\b)")
+_CLAUSE_ENDS = rule(r"(?: of @)? *(?:$|[^\w\s\p{Co}]|(?:and|so|but)\b)")
 _JUST_THE_TIME = rule(r"^(?:(?:it|that|the date)(?:'s|s| is| was| falls) )?(?:on )?(?P<when>#)\W*$")
 _SAYS_THE_TIME = rule(r"^(?:it|that|the date)(?:'s|s| is| falls) (?:on )?(?P<when>#)")
 _SETS_THE_DAY = rule(r"^(?:(?:what a|big|special|huge|sad|hard) day )?(?P<when>#)\W*$")
@@ -150,4 +152,14 @@ def _in_neighbour(scene: Scene) -> When | None:
     following = scene.next_sentence
     match = _JUST_THE_TIME.search(following) or _SAYS_THE_TIME.search(following)
     match = match or _SETS_THE_DAY.search("".join(scene.earlier[-1:]))
-    return scene.sketch.time(match["when"]) if match else None
+    return scene.sketch.time(match["when"]) if match else _among_particulars(scene)
+
+
+def _among_particulars(scene: Scene) -> When | None:
+    """ "They eloped! Town hall, on 3 May 2025." After a death, such a day is the funeral's."""
+    marker = _MARKER.search(scene.next_sentence)
+    if not marker or (scene.cue.occasion, scene.cue.kind) != (WEDDING, Kind.FIRST):
+        return None
+    when = scene.sketch.time(marker[0])
+    fresh = when.month_day and is_news(when, scene.sketch.today) and scene.after == "!"
+    return when if fresh and _only_details(scene.next_sentence[: marker.start()]) else None

@@ -29,6 +29,8 @@ class When(NamedTuple):
     year: int | None = None  # Only if the words give it.
     start: int = 0
     end: int = 0
+    day_first: bool | None = None  # What 25/12 or 12/25 shows of its writer's habit.
+    either: "tuple[When, When] | None" = None  # 03/04, read month first and day first.
 
     def nearest(self, day: date) -> Period | None:
         readings = [period for period in (self.past, self.future) if period]

@@ -29,8 +29,9 @@ _NAMED_DAYS = {
     r"burns night": (1, 25),
     r"australia day": (1, 26),
     r"(?:st\.? )?brigid'?s day": (2, 1),
+    r"waitangi day": (2, 6),
     r"groundhog day(?<=on \w+ day)": (2, 2),
-    r"(?:st\.? )?valentine'?s(?: day|(?! (?!and|so|but)\w))": (2, 14),
+    r"(?:st\.? )?valentine'?s(?: day|(?! (?!and|so|but|baby)\w))": (2, 14),
     r"leap day": (2, 29),
     r"st\.? david'?s day": (3, 1),
     r"(?:st\.? )?(?:patrick|paddy|patty)'?s day": (3, 17),
@@ -50,7 +51,8 @@ _NAMED_DAYS = {
 }
 
 _SHORT_MONTH = r"(?:jan|feb|mar|apr|jun|jul|aug|sept?|oct|nov|dec)\b(?:\.(?= ?\d|,))?"
-_MONTH = rf"(?P<month>{'|'.join(MONTHS)}|{_SHORT_MONTH})(?<!may(?= (?:be|have|not|need|well)\b))"
+_NOT_THE_VERB = r"(?<!(?<!of )(?-i:may)(?= (?:be|have|not|need|well)\b))"
+_MONTH = rf"(?P<month>{'|'.join(MONTHS)}|{_SHORT_MONTH}){_NOT_THE_VERB}"
 _SEASON = rf"(?P<season>{'|'.join(_SEASON_STARTS)})"
 _FEAST = r"(?P<feast>christmas|xmas|easter)"
 _DAY = r"(?P<day>\d\d?(?:st|nd|rd|th)?|first)(?![:.]\d|\s?[ap]m\b)"
@@ -59,11 +61,14 @@ _IN_YEAR = (
     rf"(?:,? (?:in |of )?(?:{YEAR}|'{_SHORT_YEAR}|(?P<which_year>last|this|next) year(?!'))"
     rf"| \({YEAR}\))?"
 )
+_HOUR = r"(?: night| morning)?"
 _DAYS_FROM = r"(?:(?:the |a |(?P<days>\d) )?days? (?P<side>after|before) )?"
 _NO_DAY_FOLLOWS = r"(?! \d\d?(?:st|nd|rd|th)?\b(?![:.]\d| ?[ap]m\b| years?\b))"  # "turns 8 May 3"
 
 # Without a year, 14/6 could be a score or a fraction. It is a date only after such words.
-_DATE_EXPECTED = r"(?=\d\d?/)(?<=\b(?:on |(?:birthday|bday|born|dob|anniversary)[^.]{1,80}))"
+_SHORT_WEEKDAY = r"(?:mon|tues?|thu(?:rs)?|fri|(?-i:Wed|Sat|Sun))"
+_OCCASION = r"(?:birthday|bday|born|dob|anniversary)[^.]{1,80}"
+_DATE_EXPECTED = rf"(?=\d\d?/)(?<=\b(?:on |{_SHORT_WEEKDAY} |{_OCCASION}))"
 _MONTH_EXPECTED = r"(?<=\b(?:in|since|from|until|during|early|mid|late|end of)[ -])"
 _YEAR_EXPECTED = r"(?<=\b(?:in|since|from|until|during|of|born|b\.) |, |\()"
 
@@ -121,7 +126,9 @@ def _calendar_day(match: Match, today: date) -> When:
 def _numeric_day(match: Match, today: date) -> When:
     first, second = int(match["first"]), int(match["second"])
     if first == second or max(first, second) > 12:
-        return _on_day(match, today, min(first, second), max(first, second))
+        when = _on_day(match, today, min(first, second), max(first, second))
+        return when._replace(day_first=first > 12) if when.past and first != second else when
+    either = _on_day(match, today, first, second), _on_day(match, today, second, first)
     # 03/04 is March to some and April to others, so it needs something to tell which.
     nearby = match.string[max(0, match.start() - _REACH) : match.end() + _REACH]
     orders = {
@@ -130,10 +137,16 @@ def _numeric_day(match: Match, today: date) -> When:
         if min(int(one), int(other)) <= 12 < max(int(one), int(other))
     }
     if len(orders) == 1:
-        return _on_day(match, today, *((second, first) if orders.pop() else (first, second)))
+        return either[orders.pop()]
     if {first, second} == {today.month, today.day} and _TODAY.search(nearby):
         return _on_day(match, today, today.month, today.day)
-    return UNREADABLE
+    # With its year, a day of the past week is news, if the other reading has yet to come.
+    earlier, later = either if first < second else reversed(either)
+    if earlier.year and earlier.past and later.past:
+        week_ago = today - timedelta(7)
+        if week_ago <= earlier.past.first <= today < later.past.first:
+            return earlier
+    return UNREADABLE._replace(either=either)
 
 
 def _named_day(month_day: tuple[int, int], match: Match, today: date) -> When:
@@ -208,7 +221,7 @@ DAYS: list[Form] = [
     (rf"{ON_WEEKDAY}(?:the )?{_DAY}(?: of)?[ -]{_MONTH}{_NO_DAY_FOLLOWS}{_IN_YEAR}", _calendar_day),
     (rf"{ON_WEEKDAY}{_MONTH} (?:the )?{_DAY}{_IN_YEAR}", _calendar_day),
     *(
-        (rf"{_DAYS_FROM}(?:{WHICH} )?(?:{name}){_IN_YEAR}", partial(_named_day, month_day))
+        (rf"{_DAYS_FROM}(?:{WHICH} )?(?:{name}){_HOUR}{_IN_YEAR}", partial(_named_day, month_day))
         for name, month_day in _NAMED_DAYS.items()
     ),
     (rf"(?:this day|today) (?:(?:in )?{YEAR}|(?P<which_year>last) year)", _this_day),
@@ -228,6 +241,7 @@ LONGER_TIMES: list[Form] = [
     (rf"(?:{WHICH} |{_MONTH_EXPECTED}){_MONTH}(?!'s)", _month),
     (rf"(?:{WHICH} |(?<=\b(?:in|over|during) (?:the )?)){_SEASON}", _season),
     (rf"{_YEAR_EXPECTED}{YEAR}(?![-:/]\d)", _year),
+    (rf"{YEAR}(?= (?:vintage|baby)\b)", _year),
     (rf"(?<=\. ){YEAR}(?=[,.](?!\d)|$)", _year),
     (rf"(?<=\b(?:in|since|born) '){_SHORT_YEAR}", _year),
 ]

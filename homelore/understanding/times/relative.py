@@ -23,7 +23,7 @@ _DAYS_AHEAD = {
     **dict.fromkeys(("yesterday", "last night", "yday"), -1),
     **dict.fromkeys(("tomorrow", "tmrw", "tmr", "tmw", "tomoz", "the morra"), 1),
     **dict.fromkeys(("today", "tonight", "this morning", "this afternoon", "this evening"), 0),
-    **dict.fromkeys(("this arvo", "2day", "tonite", "2nite"), 0),
+    **dict.fromkeys(("this arvo", "this very day", "2day", "tonite", "2nite"), 0),
 }
 _UNITS = {
     "day": relativedelta(days=1),
@@ -100,7 +100,7 @@ RELATIVE_TIMES: list[Form] = [
     (rf"{_SPAN} {_AGO},? (?:{_NEAR_DAY}|to the day|on this day)", _counted_to_the_day),
     (rf"(?:(?<!\w ){_NEAR_DAY}|(?:on )?this day),? {_SPAN} {_AGO}", _counted_to_the_day),
     (rf"{_SCOTS_TODAY}(?= ?[,.!]|$| and\b| since\b)", _near_day),
-    (r"(?<=\byears? )to the day(?= since| that| ?[,.!])", _near_day),
+    (r"(?<=\byears? (?:\w+ )?)to the day(?= since| that| ?[,.!]|$)", _near_day),
     (rf"{_SPAN} from {_NEAR_DAY}", _counted_to_the_day),
     (
         rf"(?=(?:an?|one|\d) (?:week|fortnight)){_SPAN} (?P<near>today|tomorrow)",
