@@ -43,7 +43,9 @@ def rank(
         return Ranked([], confident=False)
     found = in_order(question, view, evidence, shortlist, allowed, moment, limit)
     memories = list(found)
-    if may_have_news(question, shortlist, moment):
+    asked = _asked_fact(view.facts.of(memories[0]), evidence)
+    adds_up = asked is not None and view.facts.timeline(asked).many
+    if may_have_news(question, shortlist, moment) and not adds_up:
         memories = _with_news(memories, question, shortlist, view, moment)
     sureness = trust(question, shortlist)
     # A score belongs to a place in the order, whichever memory has been moved there.

@@ -158,5 +158,5 @@ def test_similar_offers_what_a_note_may_outdate_and_replaces_settles_it(family):
 def test_a_question_about_what_adds_up_gets_every_value_first(family):
     nuts = tell(family, "2022-01-10", "Leo", "allergy", "nuts", text="Hospital after satay")
     kiwi = family.say("Leo is allergic to kiwi", on="2025-01-10")
-    family.say("Leo's new swimming coach is allergic too, and showed the whole class her pen")
-    assert set(ids(family.recall("What is Leo allergic to?", limit=2))) == {nuts, kiwi}
+    family.say("The new swimming coach is allergic too, and showed Leo's class her pen")
+    assert ids(family.recall("Is Leo allergic to kiwi?", limit=2)) == [kiwi, nuts]
