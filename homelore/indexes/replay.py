@@ -31,7 +31,7 @@ def after(entry: Entry, before: Mapping[str, Memory], reading: Reading, answers:
     old = before[entry.target] if entry.target else None
     if entry.note is None:
         assert old
-        return replace(old, forgotten=True)
+        return replace(old, forgotten=entry.kind == "forget")
     extracted = answers.extracted(entry.note).extraction
     if old:
         return replace(

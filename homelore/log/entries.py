@@ -1,4 +1,8 @@
-"""The log. Everything that anyone says is appended as an entry, and none is ever rewritten."""
+"""The log. Everything that anyone says is appended as an entry, and none is ever rewritten.
+
+Purging is the one exception. Its mark is a `purge` entry that targets the memory, and the entries
+of that memory keep their envelopes and import key, with no payload.
+"""
 
 import hmac
 import secrets
@@ -13,11 +17,13 @@ from homelore.errors import StorageError
 from homelore.log.database import Database
 from homelore.schema.notes import Note
 
-Kind = Literal["remember", "correct", "forget"]
+Kind = Literal["remember", "correct", "forget", "restore", "purge"]
 
 _ID_LETTERS = "abcdefghjkmnpqrstuvwxyz"  # None that looks like a digit.
 _PAGE = 2_000
 _COLUMNS = "sequence, id, kind, member, at, target, payload"
+_PURGED = "SELECT target FROM entries WHERE kind = 'purge' AND target NOT NULL"
+_WITH_A_NOTE = ("remember", "correct")
 _decode_note = msgspec.json.Decoder(Note).decode
 
 
@@ -70,10 +76,15 @@ class Log:
         return Entry(sequence, entry_id, draft.kind, stamp.member, at, draft.target, draft.note)
 
     def __iter__(self) -> Iterator[Entry]:
-        last = 0
-        while page := self._select(f"sequence > ? ORDER BY sequence LIMIT {_PAGE}", last):
-            yield from page
-            last = page[-1].sequence
+        """Every entry but those of purged memories, which are as if they had never been."""
+        purged, last = self.purged(), 0
+        query = f"SELECT {_COLUMNS} FROM entries WHERE sequence > ? ORDER BY sequence LIMIT {_PAGE}"
+        while page := self._database.read(query, [last]):
+            yield from (self._entry(*row) for row in page if (row[5] or row[1]) not in purged)
+            last = page[-1][0]
+
+    def purged(self) -> set[str]:
+        return {memory_id for (memory_id,) in self._database.read(_PURGED)}
 
     def history(self, memory_id: str) -> list[Entry]:
         return self._select("id = ?1 OR target = ?1 ORDER BY sequence", memory_id)
@@ -99,7 +110,7 @@ class Log:
         payload: str | None,
     ) -> Entry:
         try:
-            note = None if kind == "forget" else _decode_note(payload or "")
+            note = _decode_note(payload or "") if kind in _WITH_A_NOTE else None
             return Entry(sequence, entry_id, kind, member, datetime.fromisoformat(at), target, note)
         except (msgspec.DecodeError, ValueError) as error:
             raise StorageError(
