@@ -40,6 +40,8 @@ class Household:
         self.memories = self.catalog.memories
         self.writing, self.lock = threading.RLock(), self.catalog.lock
         self.to_read, self.to_embed, self.to_extract = Backlog(), self.catalog.to_embed, Backlog()
+        self.to_prepare = Backlog()
+        self.prepare_context: Callable[[], object] | None = None  # As a hook last asked for it.
         self.given_up: set[str] = set()  # By the language model, until the next `reindex`.
         self.reindexings = 0
         self.errands = Errands()
@@ -107,6 +109,7 @@ class Household:
         with self.lock:
             wanted = list(filter(vectors.may_embed, self.memories.values()))
         self.catalog.switch_vectors(vectors, vectors.load(wanted))
+        self.to_prepare.wake.set()
 
     def embed(self, memories: Sequence[Memory]) -> None:
         vectors = self.vectors
@@ -114,6 +117,7 @@ class Household:
         if wanted:
             vectors.compute(wanted)
             self.catalog.place(vectors.load(wanted))
+            self.to_prepare.wake.set()
 
     def read_again(self, memories: Sequence[Memory]) -> None:
         again = {memory: replace(memory, local=read_note(memory.note)) for memory in memories}
@@ -176,6 +180,7 @@ class Household:
             self.catalog.put(memory)
             self._owe_work(memory, is_read=is_read)
         self.to_extract.wake.set()  # Any change may outdate a summary.
+        self.to_prepare.wake.set()
 
     def _owe_work(self, memory: Memory, *, is_read: bool) -> None:
         outcome = self.answers.extracted(memory.note)

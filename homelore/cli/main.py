@@ -1,5 +1,6 @@
 """Runs one command, and turns each way it can end into an exit status."""
 
+import gc
 import io
 import os
 import sys
@@ -32,6 +33,7 @@ def _run_hook(argv: list[str]) -> int:
     from homelore.integrations.hooks.shortcut import run_if_plain
 
     if run_if_plain(argv[1:]):
+        gc.freeze()  # Or Python spends milliseconds collecting garbage as it exits.
         return 0
     try:
         return _run(argv)

@@ -1,7 +1,7 @@
 """What was said in an assistant's transcript, with no tool call, tool output or hidden thought.
 
 No client's format is a stable interface, and one client may run another's hooks. So a record is
-known by its own shape, and one of no known shape is skipped. Hooks load this: standard library only.
+known by its own shape, and one of no known shape is skipped. Standard library only, for hooks.
 """
 
 from __future__ import annotations
@@ -87,7 +87,7 @@ def _lines(file: BufferedReader) -> Iterator[bytes]:
 
 
 def _said(record: dict[str, Any]) -> Said | None:
-    message = record
+    message: object = record
     if record.get("type") == "event_msg":  # Codex's other records repeat these.
         message = _follow(record, "payload.item") or record.get("payload")
     shape = _SHAPES.get(str(_follow(message, "type") or _follow(message, "role")))

@@ -11,7 +11,7 @@ import regex
 
 from homelore.indexes.memory import Memory
 from homelore.indexes.view import View
-from homelore.schema.kin import KIN_WORDS, word_for
+from homelore.schema.kin import KIN_WORDS, PRONOUNS, word_for
 from homelore.understanding.redaction import without_tokens
 from homelore.understanding.terms import concepts
 from homelore.understanding.times.base import MONTHS, WEEKDAYS
@@ -24,24 +24,35 @@ _TELLING = word_set("above after before below down may off out over under until 
 _FRAMING = word_set("""
     remember save note user family household please fyi says said mentioned asked wants now
     currently still usually always really named called known keep keeps kept located stored wear
-    wears takes uses falls happens scheduled held per years old
+    wears take takes use uses falls happens scheduled held per years old
 """)
 _LIKING = word_set("like likes love loves enjoy enjoys adore adores fond")
 _RELATIVE_TIMES = word_set("today tonight tomorrow yesterday next last")
-_UNSAID = (STOP_WORDS - _TELLING) | _FRAMING | _NEGATIONS | _RELATIVE_TIMES
-_CLAUSE_END = regex.compile(r"[.;!?]\s+|\n+|,?\s+(?:and|but)\s+")
+_FIRST_PERSON = word_set("i im me my mine we us our")
+_UNSAID = (STOP_WORDS - _TELLING) | _FRAMING | _NEGATIONS
 _SENTENCE_END = regex.compile(r"[.;!?]\s+|\n+")
+_CLAUSE_END = regex.compile(rf"{_SENTENCE_END.pattern}|,?\s+(?:and|but)\s+")
 _ORDINAL = regex.compile(r"0*([0-9]+)(?:st|nd|rd|th)?")
-_LEFT_OUT_AT_MOST = 1 / 3
+_LEFT_OUT_AT_MOST = 1 / 4
 
 
 class Echo:
     def __init__(self, text: str, prompt: Memory, view: View) -> None:
-        self._text = without_tokens(text)  # As the prompt was, when it was saved.
-        self._ideas = _ideas(self._text)
+        links, name = view.links[prompt.slot], view.directory.name
         self._prompt = prompt.note.text
-        self._implied = {*_ideas(self._prompt), *_ideas(" ".join(_implied(prompt, view)))}
-        self._relatives = set(_ideas(" ".join(_words_for_relatives(prompt, view))))
+        self._author = name(links.author)
+        self._names = [name(entity) for entity in links.about]
+        self._dates = set(_ideas(" ".join(_dates_spelled_out(prompt))))
+        relatives = list(_words_for_relatives(prompt, view))
+        self._optional = set(_ideas(" ".join(relatives)))
+        # "Ana's daughter" and "Ana says" only put "my daughter" in the third person.
+        speaker = regex.compile(
+            r"\L<author>(?:['’]s)? (?=\L<framing>\b)",
+            regex.IGNORECASE,
+            author=[self._author],
+            framing=[*relatives, "says", "said", "mentioned"],
+        )
+        self._text = speaker.sub("", without_tokens(text))
 
     def is_of_whole(self) -> bool:
         return self._repeats(self._prompt)
@@ -52,20 +63,30 @@ class Echo:
         return any(self._repeats(part) for part in parts if len(_ideas(part)) > 1)
 
     def _repeats(self, original: str) -> bool:
-        ideas = _ideas(original)
-        if not ideas or not self._ideas:
+        said, echoed = _ideas(original), _ideas(self._text)
+        if not said or not echoed:
             return split(original) == split(self._text)
-        added = set(self._ideas) - set(ideas) - self._relatives
-        dropped = set(ideas) - set(self._ideas) - self._relatives
+        added = set(echoed) - set(said) - self._optional
+        dropped = set(said) - set(echoed) - self._optional - _RELATIVE_TIMES
         # One word for another is how "Mia likes kiwi" differs from "Leo likes kiwi".
-        may_drop = 0 if added else len(set(ideas)) * _LEFT_OUT_AT_MOST
+        may_drop = 0 if added else len(set(said)) * _LEFT_OUT_AT_MOST
         return (
-            added <= self._implied
+            added <= self._implied_by(original)
             and len(dropped) <= may_drop
-            and not any(map(str.isdigit, dropped))
+            and not any(map(_is_crucial, dropped))
             and _is_denial(original) == _is_denial(self._text)
-            and (bool(added) or not _are_swapped(ideas, self._ideas))
+            and not _are_swapped(said, echoed)
         )
+
+    def _implied_by(self, original: str) -> set[str]:
+        """What an assistant spells out for "I", "my son", a first name or "tomorrow"."""
+        words = set(split(original))
+        has_stand_in = not words.isdisjoint({*PRONOUNS, *KIN_WORDS})
+        names = [name for name in self._names if has_stand_in or words & set(split(name))]
+        if words & _FIRST_PERSON and not has_stand_in:
+            names.append(self._author)
+        dates = self._dates if words & {*_RELATIVE_TIMES, *WEEKDAYS} else set()
+        return {*_ideas(" ".join(names)), *dates}
 
 
 def _ideas(text: str) -> list[str]:
@@ -75,12 +96,18 @@ def _ideas(text: str) -> list[str]:
 def _idea(word: str) -> str:
     if number := _ORDINAL.fullmatch(word):
         return number[1]
+    if word in _TELLING | _RELATIVE_TIMES:
+        return word
     if kin := KIN_WORDS.get(word):
-        return f"{kin.role} {kin.trait}"
+        return word_for(kin.role, kin.trait)
     if word in _LIKING:
         return "like"
     idea = " ".join(sorted(concepts(word))) or word
     return idea.removesuffix("i") if len(idea) > 5 else idea  # Stems: "allergi" and "allerg".
+
+
+def _is_crucial(idea: str) -> bool:
+    return idea.isdigit() or idea in _TELLING or idea in KIN_WORDS
 
 
 def _is_denial(text: str) -> bool:
@@ -95,12 +122,8 @@ def _are_swapped(one: list[str], other: list[str]) -> bool:
     return abs(one.index(moved[0][0]) - one.index(moved[1][0])) > 1  # Not "3 June" and "June 3".
 
 
-def _implied(prompt: Memory, view: View) -> Iterator[str]:
-    """The names and dates that an assistant spells out for "my son" and "tomorrow"."""
-    links = view.links[prompt.slot]
-    for entity in (*links.about, links.author):
-        yield view.directory.name(entity)
-    days = [prompt.period.first, *(date.fromordinal(first) for first, _ in prompt.meaning.periods)]
+def _dates_spelled_out(prompt: Memory) -> Iterator[str]:
+    days = [date.fromordinal(first) for first, _ in prompt.meaning.periods] or [prompt.said_on]
     for day in days:
         yield f"{day} {MONTHS[day.month - 1]} {WEEKDAYS[day.weekday()]}"
 

@@ -22,7 +22,7 @@ _ALLERGY = ("allergy", "allergies", "allergic to", "food allergy", "food allergi
 
 
 def introductions(view: View, moment: AsOf) -> Iterator[Candidate]:
-    """The family first, then whoever comes up most. A name with nothing to say of it is left out."""
+    """The family first, then whoever comes up most. A mere name is left out."""
     directory = view.directory
     is_close = directory.names.is_close
     people = [

@@ -6,6 +6,7 @@ from homelore.household import Household
 from homelore.settings import Settings
 from homelore.workers.extracting import Extractor
 from homelore.workers.indexing import Rereader, Vectorizer
+from homelore.workers.preparing import Preparer
 from homelore.workers.worker import Worker
 
 _STOP_SECONDS = 1.0
@@ -13,7 +14,7 @@ _STOP_SECONDS = 1.0
 
 class Workers:
     def __init__(self, household: Household, settings: Settings) -> None:
-        self._workers: list[Worker] = [Rereader(household)]
+        self._workers: list[Worker] = [Rereader(household), Preparer(household)]
         if settings.embedder_backend != "none":
             self._workers.append(Vectorizer(household, settings))
         if settings.extractor_backend != "none":

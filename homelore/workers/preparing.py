@@ -1,0 +1,19 @@
+"""Working out the family's context after a change, so that no conversation waits for it."""
+
+from homelore.household import Household
+from homelore.workers.worker import Worker
+
+
+class Preparer(Worker):
+    quiet_seconds = 0.5  # An import is not worth interrupting after every batch.
+
+    def __init__(self, household: Household) -> None:
+        super().__init__(household, household.to_prepare)
+
+    def step(self) -> bool:
+        prepare = self.household.prepare_context
+        if prepare and not self.stopping.wait(self.quiet_seconds):
+            if self.backlog.wake.is_set():
+                return True
+            prepare()
+        return False

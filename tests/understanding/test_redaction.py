@@ -1,0 +1,69 @@
+import pytest
+
+from homelore.understanding.redaction import without_briefings, without_secrets, without_tokens
+
+BODY = "q7Lm2Xv9Rt4Kp8Zw3Nc6Hb5Jd1Fs0Gy7Ua2E"
+PEM = "-----BEGIN OPENSSH PRIVATE" + " KEY-----\nabc\ndef"
+
+
+@pytest.mark.parametrize(
+    "token",
+    [
+        *(
+            prefix + BODY
+            for prefix in ("sk-ant-api03-", "sk-proj-", "ghp_", "xoxb-", "AIza", "hf_")
+        ),
+        "AKIA" + BODY[:16].upper(),
+        f"eyJ{BODY}.{BODY}.{BODY}",
+        f"{PEM}\n-----END OPENSSH PRIVATE KEY-----",
+    ],
+)
+def test_tokens_are_known_by_their_shape(token):
+    assert without_tokens(f"鍵は{token} ok") == "鍵は[redacted] ok"
+
+
+@pytest.mark.parametrize(
+    ("around", "secret"),
+    [
+        ("postgres://ana:{}@db.example/x", "p@ss"),
+        ("Authorization: Bearer {}", "0123456789abcdef0123"),
+        ("export AWS_SECRET_ACCESS_KEY={}", "abc/def+ghi"),
+        ('{{"apiKey": {}, "n": 1}}', '"two words"'),
+        ("DB_PASS={}", "swordfish"),
+        ("The wifi password is {}.", "swordfish"),
+        ("my password for the school portal is {} by the way", "hunter2!"),
+        ("the alarm code is now {}, ok?", "4821"),
+        ("PIN {}", "4821"),
+        ("mysql --password {} -u root", "swordfish"),
+        ("try {} instead", BODY),
+        ("card {} expires soon", "4111 1111 1111 1111"),
+        ("cut short: {}", PEM),
+    ],
+)
+def test_secrets_go_and_their_surroundings_stay(around, secret):
+    assert without_secrets(around.format(secret)) == around.format("[redacted]")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "The secret is that Leo hates peas",
+        "My password is too short for the bank",
+        "Ring 070-174 06 21 before 2026-03-04, order 4111 1111 1111 1112",
+        "commit 0123456789abcdef0123456789abcdef01234567 on task-force-planning-document-2",
+        "See https://example.org:8080/a@b and AbstractSingletonProxyFactoryBeanTest2",
+        "if token == expected",
+    ],
+)
+def test_ordinary_text_is_untouched(text):
+    assert without_secrets(text) == text
+
+
+def test_a_household_password_is_no_token():
+    assert without_tokens("wifi password: hunter2") == "wifi password: hunter2"
+
+
+def test_our_context_goes_even_if_it_was_cut_short():
+    assert (
+        without_briefings("a<homelore-context>\nx</homelore-context>b <homelore-context>y") == "ab"
+    )
