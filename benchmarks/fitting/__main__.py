@@ -27,12 +27,12 @@ MODELS = {
 MATCHES = dict.fromkeys(
     word_set(
         "meaning topic coverage attribute attribute_words word_meanings weakest_word "
-        "date date_said date_mentioned about via hop"
+        "attribute_is_all date date_said date_mentioned about via hop"
     ),
     0.0,
 )
 # The labelled questions are paraphrases. Real ones also hold codes and names, to be met exactly.
-EXACT_WORDS = {"words": 1.0, "name_words": 0.3}
+EXACT_WORDS = {"words": 1.0, "name_words": 0.3, "attribute_is_all": 1.5}
 
 
 def fit(samples: list[Sample]) -> None:

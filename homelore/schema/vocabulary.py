@@ -77,6 +77,7 @@ WORD_SYNONYMS = {
     "energy": "power electricity",
     "internet": "broadband isp",
     "code": "pin passcode combination combo",
+    "lock": "padlock keypad",
     "food": "meal dinner dish",
     "milk": "formula",
     "film": "movie",

@@ -15,6 +15,7 @@ _OF_THE_BEST = (
     "weakest_word",
     "attribute",
     "attribute_words",
+    "attribute_is_all",
     "date",
 )
 _LEFT_FOR_THE_WRONG_PERSON = 0.45  # Under a half, so that such a match is never confident.

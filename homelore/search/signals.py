@@ -17,7 +17,7 @@ from homelore.search.question import Question
 from homelore.search.shortlist import Shortlist, Signals, weighed
 from homelore.search.talk import Talk
 from homelore.understanding.references import FAMILY
-from homelore.understanding.terms import concepts
+from homelore.understanding.terms import attribute_key, concepts
 from homelore.understanding.words import key_terms
 
 SHORTLIST = 80
@@ -202,13 +202,18 @@ class Evidence:
         return {
             "attribute": np.maximum(meaning - 0.3, 0),
             "attribute_words": words,
+            "attribute_is_all": np.array([self._is_all_that_is_asked(m) for m in memories]),
             "date_mentioned": np.array(mentioned, np.float32),
         }
+
+    def _is_all_that_is_asked(self, memory: Memory) -> bool:
+        key, owners = attribute_key(self._question.topic), self._question.people or {FAMILY}
+        return any(t.key == key and t.owner in owners for t in self._view.facts.stated(memory))
 
     def fact_fits(self, topics: list[Topic]) -> list[tuple[float, float]]:
         """How well each fact's attribute, by any name, fits the question: in meaning, in words."""
         view, question = self._view, self._question
-        asked = concepts(question.topic)
+        asked = concepts(question.topic) | attribute_key(question.topic)  # To live: an address.
         fits = []
         for topic in topics:
             if question.people and topic.owner not in (*question.people, FAMILY):
@@ -220,6 +225,8 @@ class Evidence:
                 if question.gist and view.vectors.of(topic.statement.memory) is not None
                 else [0.0]
             )
-            shares = [len(key & asked) / len(key) for key in map(concepts, names) if key]
+            shares = [
+                len(key & asked) / len(key) for key in (topic.key, *map(concepts, names)) if key
+            ]
             fits.append((float(max(cosines)), max(shares, default=0.0)))
         return fits
