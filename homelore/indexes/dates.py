@@ -43,6 +43,7 @@ class Dates:
         self._kept: dict[Key, KeptDate] | None = None
         self._overruled: dict[int, list[tuple[KeptDate, Key]]] = {}
         self._unplaced: list[Memory] = []
+        self._doubted: dict[Key, Memory] = {}
 
     def add(self, memory: Memory, links: Links) -> None:
         meaning = memory.meaning
@@ -51,6 +52,7 @@ class Dates:
             or meaning.implied_dates
             or meaning.numeric_dates
             or meaning.unread_occasion
+            or meaning.denied_birthdays
         ):
             self._dated[memory.slot] = (memory, links)
             self._kept = None
@@ -70,15 +72,15 @@ class Dates:
         if memory.slot not in self._dated:
             return []
         kept = self._settle()
-        pairs = ((old, kept[key]) for old, key in self._overruled.get(memory.slot, ()))
-        return [new for old, new in pairs if _contradict(old, new)]
+        pairs = ((old, kept.get(key)) for old, key in self._overruled.get(memory.slot, ()))
+        return [new for old, new in pairs if new and _contradict(old, new)]
 
     def rivals(self, memory: Memory) -> list[Memory]:
         """The earlier memories that gave any of the dates which this one gives."""
         if memory.slot not in self._dated:
             return []
         kept = self._settle()
-        pairs = (pair for pairs in self._overruled.values() for pair in pairs)
+        pairs = (pair for pairs in self._overruled.values() for pair in pairs if pair[1] in kept)
         return [old.memory for old, key in pairs if kept[key].memory is memory][::-1]
 
     def unread(self) -> list[Memory]:
@@ -91,11 +93,13 @@ class Dates:
             whose = (*links.subjects, *links.about[:1])
             return not memory.meaning.dates and any((one, occasion) in known for one in whose)
 
-        return [memory for memory in reversed(self._unplaced) if not is_settled(memory)]
+        doubted = (memory for key, memory in self._doubted.items() if key not in known)
+        open_ = [*doubted, *(memory for memory in self._unplaced if not is_settled(memory))]
+        return sorted({one.slot: one for one in open_}.values(), key=lambda one: one.said)[::-1]
 
     def _settle(self) -> dict[Key, KeptDate]:
         if self._kept is None:
-            self._kept, self._overruled, self._unplaced = {}, {}, []
+            self._kept, self._overruled, self._unplaced, self._doubted = {}, {}, [], {}
             last: list[KeptDate] = []
             notes = sorted(self._dated.values(), key=lambda pair: pair[0].said)
             habits = _writes_day_first(notes)
@@ -105,9 +109,12 @@ class Dates:
                     for special in _all_dates(memory, habits.get(links.author))
                     if special.day
                 ]
+                new = [kept for found in read for kept in found]
+                if doubted := _left_in_doubt(self._kept, memory, links, new):
+                    self._doubted[doubted] = self._kept.pop(doubted).memory
                 if not all(read) or (not read and memory.meaning.unread_occasion):
                     self._unplaced.append(memory)
-                last = [self._keep(self._kept, kept) for found in read for kept in found]
+                last = [self._keep(self._kept, kept) for kept in new]
             for memory, links in notes:
                 _add_years(self._kept, memory, links)
         return self._kept
@@ -212,6 +219,25 @@ def _add_years(kept: dict[Key, KeptDate], memory: Memory, links: Links) -> None:
                 continue
             if not old.year or (memory.meaning.corrects and memory.said > old.memory.said):
                 kept[key] = replace(old, year=special.year)
+
+
+def _left_in_doubt(
+    kept: dict[Key, KeptDate], memory: Memory, links: Links, new: list[KeptDate]
+) -> Key | None:
+    """The one birthday that a note calls wrong without putting another in its place."""
+    denied = memory.meaning.denied_birthdays
+    if not denied or any((one.entity, BIRTHDAY) in kept for one in new):
+        return None
+
+    def is_denied(old: KeptDate) -> bool:
+        if old.entity in links.about[:1] and not new:
+            return any(day in (0, old.day) and month in (0, old.month) for month, day in denied)
+        # Under a name that is not known to be theirs, it takes the same writer and the very day.
+        same_writer = old.memory.note.author == memory.note.author
+        return same_writer and old.entity not in links.about and (old.month, old.day) in denied
+
+    doubted = [key for key, old in kept.items() if old.occasion == BIRTHDAY and is_denied(old)]
+    return doubted[0] if len(doubted) == 1 else None
 
 
 def _follows(memory: Memory, old: KeptDate, last: list[KeptDate]) -> bool:

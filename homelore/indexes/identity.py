@@ -321,4 +321,5 @@ def _same(one: Reference, name: str, other: Reference, alias: str) -> Iterator[C
         yield Tie(one, step.role, Reference(other.base, tuple(path)), called=called)
     for trait in (step.trait, step.rank):
         if trait:
-            yield Marked(one, trait)
+            # What somebody is called is only a vote: one family's Ba is a woman.
+            yield Marked(one, trait, firm=not step.called)

@@ -26,8 +26,12 @@ class Names:
             elif isinstance(claim, Alias):
                 self._add(Named(claim.key, claim.key, declared=False), moment, own=False)
                 self._add(Named(claim.alias, claim.written), moment, own=False)
+        ties = [claim for claim, _ in claims if isinstance(claim, Tie)]
+        couples = {_pair(tie) for tie in ties if tie.role in ("spouse", "partner")}
         for claim, _ in claims:
-            self._note_evidence(claim)
+            # Parents call each other Mum and Dad, which says nothing of who they are.
+            if not (isinstance(claim, Tie) and claim.called and _pair(claim) in couples):
+                self._note_evidence(claim)
         self.forms = NameForms(self.owner)
 
     def candidates(self, key: str) -> list[Someone]:
@@ -107,6 +111,11 @@ class Names:
                 who.genders.add(claim.trait)
         elif isinstance(claim, Born) and not claim.who.steps and claim.who.base in self.owner:
             self.owner[claim.who.base].born = claim.day
+
+
+def _pair(tie: Tie) -> frozenset[str]:
+    """The given names at its two ends."""
+    return frozenset(end.base.partition(" ")[0] for end in (tie.who, tie.whose) if not end.steps)
 
 
 def _role_through(role: str, whose: Reference) -> str:

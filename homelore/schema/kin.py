@@ -27,7 +27,12 @@ _ROLES = {
         "child kid baby toddler",
     ),
     "spouse": ("spouse", "wife missus", "husband hubby hubs", "spouse"),
-    "partner": ("partner", "girlfriend fiancee", "boyfriend fiance bf", "partner other-half"),
+    "partner": (
+        "partner",
+        "girlfriend fiancee",
+        "boyfriend fiance bf",
+        "partner other-half better-half",
+    ),
     "ex": ("ex", "ex-wife", "ex-husband", "ex ex-partner"),
     "sibling": ("sibling", "sister sis half-sister", "brother bro half-brother", "sibling"),
     "twin": ("twin", "", "", "twin"),

@@ -34,6 +34,7 @@ class Reading(Structure, frozen=True, kw_only=True):
     implied_dates: tuple[SpecialDate, ...] = ()
     numeric_dates: NumericDates | None = None
     unread_occasion: str | None = None  # It speaks of a yearly date that can't be pinned down.
+    denied_birthdays: tuple[tuple[int, int], ...] = ()  # Each a month and a day, or 0 if unsaid.
     event_date: str | None = None
     periods: tuple[tuple[int, int], ...] = ()  # The times it speaks of, as ordinals of days.
     facts_are_given: bool = False  # By the assistant or a language model, not read here.

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import regex
 
-from homelore.schema.kin import EITHER_GENERATION, KIN_WORDS
+from homelore.schema.kin import EITHER_GENERATION, GRANDPARENT_NAMES, KIN_WORDS
 from homelore.understanding.lexicon import is_ordinary, may_be_demonym, other_forms_of
 from homelore.understanding.references import (
     FAMILIAR_TITLES,
@@ -35,7 +35,9 @@ _AUDIENCE = (
 # Words that say that a name follows, or that one has just been given.
 _BEFORE = (
     r"(?:a\.?k\.?a\.?|known (?:to [\w ]{1,20} )?as|go(?:es|ing)? by|went by|answers to|nicknamed"
-    r"|(?:prefers|likes|wants) (?:to be|being) called|(?<=, |\()(?:that's|i\.e\.|at home|or just)"
+    r"|(?:prefers|likes|wants|insists on|asks) (?:to be|being) called|gets called|shortened to"
+    r"|(?:(?:re)?named|(?:re)?christened|calls|calling|signs) (?:him|her)self"
+    r"|(?<=, |\()(?:that's|i\.e\.|at home|or just|alias|christened)"
     rf"|(?<=(?:who|whom|which|, that) (?:\w+ |@ ){{1,3}})call(?:s|ed)?"
     rf"|(?<=@'s ){_KIND_OF_NAME}(?: is|:)|=)"
 )
@@ -50,7 +52,7 @@ _AFTER = (
 )
 _LINK = (
     r"(?:'s|[ ,(:-]|\b(?:who|whom|which|is|was|but|and|or|now|also|just|only|always|usually|mostly"
-    r"|better|though|although|so|been|he's|she's|he|she)\b)"
+    r"|has|better|though|although|so|been|he's|she's|he|she)\b)"
 )
 
 _CUED = [
@@ -61,7 +63,8 @@ _CUED = [
 _CUED_BY_PRONOUN = rule(rf"\b{_PRONOUN_BEFORE} {_ALIASES}")
 # What may stand between somebody and the cue: "X, whom we all", or an earlier alias.
 _BEARER = rule(
-    rf"(?P<name>@)(?:(?:, | \(){_QUOTED}(?: {_AFTER}| to @)\)?| \(@\))?"
+    rf"(?P<name>@)(?:(?:, | \(){_QUOTED}(?: {_AFTER}| to @| at (?:the )?\w+)\)?| \(@\)| \(me"
+    r"|, (?:an?|the|ex|aged?) [\w -]{1,25}(?=,))?"
     rf"(?P<link>{_LINK}{{1,12}}|(?:,? whom?|, that) (?:\w+ |@ ){{1,3}})$"
 )
 _OUTRIGHT = [
@@ -80,11 +83,12 @@ _COUPLE_TWICE = rule(
     rf"(?P<cue> {_AFTER}| to @)?"
 )
 _SIDE_BY_SIDE = rule(
-    r"""(?P<name>@)(?P<link> ?\(|,? or |, | is |'s name is | ?/ ?| ['"“])"""
+    r"""(?P<name>@)(?P<link> ?\(|,? or |, (?:usually |mostly )?| is |'s name is | ?/ ?| ['"“])"""
     r"(?=(?P<alias>@)(?P<next>.?))"
 )
 _WHO_IS = rule(r"(?P<name>@),? who(?: is|'s)(?: just| always)? (?P<alias>@)(?=[,.;]|$| and\b)")
 _BRACKETED_LIST = rule(r"(?P<name>@) \((?P<aliases>@(?:(?:, | or |/)@){1,3})(?:\)| to )")
+_RELATIVE_TWICE = rule(r"(?P<relative>@) \((?P<name>@)(?:, | or | ?/ ?)(?P<alias>@)\)")
 _TO_EACH = rule(rf"(?P<name>@) to {_AUDIENCE},? (?:and |but )?(?P<alias>@) to (?:@|{_AUDIENCE})")
 _MID_NAME = rule(r"""(?P<name>@) ["“(](?P<alias>@)["”)] (?P<surname>@)""")
 _ELDER_ALONE = rule(rf"(?<=[.!] )(?:the \w+'s |@'s )?(?P<alias>@)(?:[.!]| {_AFTER}| to @)")
@@ -146,6 +150,12 @@ def _outright(sketch: Sketch) -> Iterator[Pair]:
         elders = all(is_elder(who) or (who.step and who.step.called) for who in aliases)
         if elders and len(genders) < 2 and not name.step:
             yield from ((name, alias) for alias in aliases)
+    for match in _RELATIVE_TWICE.finditer(sketch.outline):
+        relative, name, alias = map(sketch.person, match.group("relative", "name", "alias"))
+        granny = name_key(alias.name).split()[0] in GRANDPARENT_NAMES
+        familiar = granny or is_elder(name) != is_elder(alias) or _look_alike(name, alias)
+        if relative.step and _is_one(relative) and not name.step and familiar:
+            yield name, alias
     for match in _MID_NAME.finditer(sketch.outline):
         name, alias, surname = map(sketch.person, match.group("name", "alias", "surname"))
         if not (name.step or alias.step or surname.step):
@@ -209,6 +219,8 @@ def _side_by_side(sketch: Sketch, relatives: list[Pair]) -> Iterator[Pair]:
         one_elder = is_elder(name) != is_elder(alias) and name.likely and alias.likely
         if link == ",":  # "Anna, Hanna" and "Mia, Grandma" are two people.
             same = _is_part_of(alias, name) or (one_elder and name in introduced and closed)
+        elif link in (", usually", ", mostly"):
+            same = closed and _look_alike(name, alias)
         elif link in ("or", ", or", "/"):
             set_off = link == ", or" and closed and (one_elder or _look_alike(name, alias))
             same = set_off or _is_part_of(alias, name)
@@ -249,6 +261,7 @@ def _by_pronoun(sketch: Sketch, relatives: list[Pair], renamed: list[Pair]) -> l
         near = before or [who for _, who in markers[last : last + 4] if not who.step]
         people = [who for who in near if who not in aliases and _may_be_meant(sketch, who)]
         named = [who for who in people if not who.step] or people
+        named = [who for who in named if who.sure] or named
         if len({name_key(who.name) for who in named}) == 1:
             found += [(named[0], alias) for alias in aliases]
         elif all(map(_may_be_elder, aliases)) and (elder := _elder_in_question(sketch, people)):

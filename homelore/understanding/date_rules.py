@@ -34,6 +34,10 @@ _LOOSE_TIME = rule(r"(?:^|[,(] ?)(?:(?:that was |back )?in )?(#)(?:, that was)?(
 _JUST_A_TIME = rule(r"(?:(?:that was |back )?in )?#(?:, that was)?\W*")
 _AT_ANOTHER_TIME = rule(r" (?:\w+ )?#| when\b")
 _ONE_PARTNERS = rule(r"(?<!(?:and|&) )(?P<who>@)'s $")
+_DENIED_DAY = rule(r"(?:\bnot|n't|\bdown as|\binstead of)(?: on)? (?P<when>#)")
+_HAD_IT_WRONG = rule(
+    r"\b(?:birthday|bday) (?:is |was |down |all )?wrong\b|\bwrong da(?:te|y) for \S+ birthday"
+)
 _BARE_CORRECTION = rule(
     r"^\W*(?:sorry|oops|no|actually|correction|my mistake|wait)\b[\w\s,:'-]{0,30}?"
     r"(?:it's|its|it is|meant|make that) (?:actually |really )?(?:on )?(?P<when>#)"
@@ -97,6 +101,19 @@ def read_numeric_dates(sketch: Sketch, sure: FoundDates) -> NumericDates | None:
     return NumericDates(shown, month_first, day_first)
 
 
+def read_denied_birthdays(sketch: Sketch) -> Iterator[tuple[int, int]]:
+    """The months and days that a note says are not a birthday. 0 is one that it leaves open."""
+    named = (scene for scene in find_scenes(sketch) if scene.cue.kind is Kind.NOUN)
+    for scene in named if _DENIED_DAY.search(sketch.outline) else ():
+        denial = _DENIED_DAY.search(scene.sentence)
+        if denial and scene.cue.occasion == BIRTHDAY and not names_a_celebration(scene):
+            months = (when.month_day[0] for when in sketch.times if when.month_day)
+            if month_day := sketch.time(denial["when"]).month_day:
+                yield month_day[0] or max(months), month_day[1]
+    if _HAD_IT_WRONG.search(sketch.outline):
+        yield 0, 0
+
+
 def _unread_without_a_cue(sketch: Sketch) -> str | None:
     """A list of birthdays, or a day of the family's own that the note says is kept every year."""
     if any(birthday_lists(sketch)):
@@ -132,7 +149,7 @@ def _is_doubtful(scene: Scene) -> bool:
 
 
 def _seems_dated(scene: Scene) -> bool:
-    if scene.cue.kind is Kind.AGE:
+    if scene.cue.kind in (Kind.AGE, Kind.RECORD):
         return False
     return scene.cue.kind is Kind.COUNT or bool(_HINT.search(scene.sentence))
 

@@ -26,6 +26,7 @@ def combine(note: Note, extracted: Extraction | None, local: Reading) -> Reading
         facts_are_given=any(source.facts for source in better),
         dates=tuple(_with_year(date, local) for date in dates) or local.dates,
         implied_dates=() if dates else local.implied_dates,
+        denied_birthdays=() if dates else local.denied_birthdays,
         numeric_dates=replace(numeric, month_first=(), day_first=())
         if dates and numeric
         else numeric,

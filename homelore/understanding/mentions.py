@@ -65,6 +65,7 @@ _NAMERS = word_set("""
     teachers cousins always just still
 """)
 _NAMING = regex.compile(r"\b(?:nick-?name|calls?|short for|known as|is (?:my|our))\b| = ", regex.I)
+_THEN_A_SHORT_FORM = regex.compile(r"(?:, [\p{Ll} -]{1,25})?(?:, | \()(?:or )?\p{Lu}\w+ for short")
 _BEFORE_A_NICKNAME = regex.compile(
     r"(?<=\b(?:aka|goes by|nicknamed|nickname is|calls? (?:him|her)) )", regex.I
 )
@@ -279,6 +280,8 @@ class PeopleFinder:
         if is_given_name(word) or word in MONTHS:
             listed = following in (",", "(") or self._word(index - 1) in (":", "(")
             return listed or self._acts(index) or self._continues(index + 1)
+        if _THEN_A_SHORT_FORM.match(self._text, self._tokens[index].end()):
+            return can_be("noun", word) and word not in KIN_WORDS
         if following == "the":  # "Pickle the cat is ill", but "Feed the cat".
             return self._word(index + 2) in KIN_WORDS and self._word(index + 3) in ("is", "has")
         quoted = self._word(index - 1) == following == '"'

@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from homelore.schema import limits
 from homelore.schema.readings import Mention, Reading
-from homelore.understanding.date_rules import read_dates, read_numeric_dates
+from homelore.understanding.date_rules import read_dates, read_denied_birthdays, read_numeric_dates
 from homelore.understanding.event_rules import read_event
 from homelore.understanding.fact_rules import read_facts
 from homelore.understanding.people_rules import read_entities, read_relations, read_traits
@@ -48,6 +48,7 @@ def read(text: str, said_on: date) -> Reading:
         implied_dates=_distinct(dates.implied),
         numeric_dates=read_numeric_dates(outline, dates),
         unread_occasion=dates.unread,
+        denied_birthdays=_distinct(read_denied_birthdays(outline)),
         mentions=_distinct(Mention(who.name, who.sure) for who in outline.people),
         traits=_distinct(read_traits(outline)),
         event_date=event.iso() if event else None,

@@ -79,6 +79,8 @@ def name_key(name: str) -> str:
     """The same for every way to spell one name: "The Akinolas" and "akinolas"."""
     bare = regex.sub(r"['’]s\s*$", "", name)
     exact = unicodedata.normalize("NFC", bare.strip().lower())
+    if (joined := regex.sub("[ -]", "", exact)) in GRANDPARENT_NAMES:  # Tad-cu, Mee Maw.
+        exact = joined
     if exact in KIN_WORDS:  # Ba is a father, and Bà a grandmother.
         return _SPELLINGS.get(exact, exact)
     words = [_SPELLINGS.get(word, word) for word in split(_O_APOSTROPHE.sub("O", bare))]

@@ -39,6 +39,10 @@ _AFTERTHOUGHTS = [
     rule(rf"^{_NOBODY}(?P<relative>@)(?!'s){_NOBODY}[.!] s?he(?: is|'s) (?P<name>@)(?=[,.])"),
 ]
 
+_ON_THEIR_FORM = rule(
+    r"(?P<relative>@)'s (?:\w+ ){0,3}(?:form|application|renewal|details)(?::| -) (?P<name>@), #"
+)
+
 _MEMBER = rf"@{_ASIDE}(?:,? \(?\d\d?\)?)?"
 _MEMBERS = rf"(?P<names>{_MEMBER}(?:(?:,|,? and| &) {_MEMBER}){{1,12}})"
 _GROUP = rule(rf"(?P<group>@)(?:, [\w ]{{1,30}}:|,|:| are| -| ?\()? ?{_MEMBERS}")
@@ -106,15 +110,16 @@ def _is_apposition(sketch: Sketch, match: regex.Match[str], name: Person, relati
 
 def _afterthoughts(sketch: Sketch) -> Iterator[Pair]:
     """Such words are as often a place, so they need a given name, or an elder's name after them."""
-    for match in (
-        match for pattern in _AFTERTHOUGHTS for match in pattern.finditer(sketch.outline)
-    ):
+    patterns = (*_AFTERTHOUGHTS, _ON_THEIR_FORM)
+    for match in (match for pattern in patterns for match in pattern.finditer(sketch.outline)):
         name, relative = sketch.person(match["name"]), sketch.person(match["relative"])
         if name.step or not relative.step or relative.step.plural:
             continue
         given, *surnames = fold(name.name).split()
         next_to = (who for who in sketch.marked if who.start == name.end + len(", "))
-        if (surnames and is_given_name(given)) or any(map(is_elder, next_to)):
+        if (surnames and (is_given_name(given) or match.re is _ON_THEIR_FORM)) or any(
+            map(is_elder, next_to)
+        ):
             yield name, relative
 
 

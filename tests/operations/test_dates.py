@@ -157,3 +157,37 @@ def test_a_baby_whose_alias_is_an_elders_name_stays_apart(family):
     baby = {"name": "Nessa", "type": "person", "aliases": ["Agnes"]}
     family.say("She's here", on="2026-03-03", entities=[baby], dates=birthday("Nessa", 3, 3, 2026))
     assert upcoming(family) == [("Nessa", "2026-03-03", 0), ("Agnes", "2026-06-09", 76)]
+
+
+@pytest.mark.parametrize(
+    "correction",
+    [
+        "Maeve's birthday is not 6 June after all",
+        "I've had Maeve's birthday wrong for years, must ask her",
+        "Her birthday is the 16th of June, not the 6th",
+    ],
+)
+def test_a_birthday_that_is_called_wrong_is_unread_until_it_is_given_again(family, correction):
+    family.say("Maeve's birthday is 6 June")
+    (first,) = (row["memory_id"] for row in family.call("upcoming_dates", days=364)["result"])
+    family.say(correction)
+    assert upcoming(family) == []
+    assert first in unread(family)
+    family.say("Maeve's birthday is 16 June")
+    assert upcoming(family) == [("Maeve", "2026-06-16", None)]
+    assert first not in unread(family)
+
+
+@pytest.mark.parametrize(
+    "later",
+    [
+        "Otis's birthday is 16 June, not 6 June, that's Maeve's",
+        "Maeve's birthday party is on 7 June, not 6 June",
+        "Maeve's birthday is not 9 June, whatever Otis says",
+        "Maeve got the wrong birthday card",
+    ],
+)
+def test_a_birthday_outlasts_the_correction_of_something_else(family, later):
+    family.say("Maeve's birthday is 6 June")
+    family.say(later)
+    assert ("Maeve", "2026-06-06", None) in upcoming(family)

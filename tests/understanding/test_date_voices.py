@@ -6,6 +6,31 @@ from homelore.schema.vocabulary import BIRTHDAY, DEATH, WEDDING
 from tests.support.dated_notes import days_in, read, table
 
 BIRTHDAYS = table("""
+    Shane hits 52 on Friday and wants no fuss => Shane 1974-03-06
+    Otis makes 9 tomorrow, cake is ordered => Otis 2017-03-05
+    We have a teenager as of today. Niamh slept until noon. => Niamh 2013-03-04
+    I am the mother of a 10-year-old as of today, well done Otis => Otis 2016-03-04
+    Niamh enters her teens tomorrow => Niamh 2013-03-05
+    Niamh is legally an adult as of today => Niamh 2008-03-04
+    Otis is into double figures today => Otis 2016-03-04
+    Isla is a whole year old today => Isla 2025-03-04
+    Shane is half a century old today => Shane 1976-03-04
+    Shane celebrated 40 years on the planet yesterday => Shane 1986-03-03
+    Another lap of the sun for Shane today => Shane 03-04
+    Orla completed her 41st trip around the sun yesterday => Orla 1985-03-03
+    Shane is another year older today => Shane 03-04
+    Many happy returns to Deirdre => Deirdre 03-04
+    Nine candles on Otis's cake tonight => Otis 2017-03-04
+    The birthday boy is 9 today. Otis got a bike. => Otis 2017-03-04
+    18. Old enough to vote and Dad still checks my homework => me 2008-03-04
+    Seventy-six today. Orla baked a cake and I had two slices. => me 1950-03-04
+    Visa form: Maeve Ann Doyle, 14/06/1951, retired => Maeve Ann Doyle 1951-06-14
+    Happy birthday to my little sister Bea, last baby of 1988 => Bea 1988-03-04
+    Bea's birthday is 2 June. She's a 1988 model. => Bea 1988-06-02
+    Bea's birthday is 2 June, she is vintage 1988 => Bea 1988-06-02
+    The date for Otis's birthday is 14 March => Otis 03-14
+    Orla had a girl this morning, Isla Maeve, after her gran. 7lb 2oz => Isla Maeve 2026-03-04
+    Baby Isla joined the family this morning, 7lb 2oz => Isla 2026-03-04
     Himself is fifty on Saturday. Mammy is 81 tomorrow. => my husband 1976-03-07, Mammy 1945-03-05
     Orla turns seventy on the 20th => Orla 1956-03-20
     Shane's birthday is the 12th of May not the 21st => Shane 05-12
@@ -101,6 +126,14 @@ BIRTHDAYS = table("""
 """)
 
 WEDDINGS = table("""
+    Twelve years since the altar, to the day. => me 2014-03-04
+    Twelve years today since "I do" => me 2014-03-04
+    We said I do on 5 May 2012 => me 2012-05-05
+    Eight years of wedded bliss today => me 2018-03-04
+    Shane made an honest woman of Orla yesterday => Shane 2026-03-03, Orla 2026-03-03
+    Shane and Orla became husband and wife on 5 May 2012 => Shane 2012-05-05, Orla 2012-05-05
+    Dinner with Maeve and Tom for their ruby wedding, forty years today
+        => Maeve 1986-03-04, Tom 1986-03-04
     Orla and Shane eloped! Town hall in Sligo on 04/03/2026. => Orla 2026-03-04, Shane 2026-03-04
     Nine years since Sligo, this very day. I said I do and it poured. => me 2017-03-04
     Ten years married to this eejit today. => me 2016-03-04
@@ -118,6 +151,7 @@ WEDDINGS = table("""
 """)
 
 DEATHS = table("""
+    Tom Doyle left us on 9 May 2011. Lit a lamp for him. => Tom Doyle 2011-05-09
     Kolache is made. Aunt Bea had her own way. We lost her June 9, 2015, RIP.
         => Aunt Bea 2015-06-09
     Daddy's a year dead today. Mass at ten. => Daddy 2025-03-04
@@ -152,6 +186,16 @@ OTHERS = table("""
 """)
 
 NO_DATE = """
+    Bowling for Otis's birthday is on 14 March
+    Otis hit 50 today, not out
+    It hits 38 tomorrow
+    We have a teenager from Monday, Pierre is staying on the exchange
+    Passport renewal: Maeve Doyle, 14/06/2019, date issued
+    Passport form was left in Leeds, 14 June 2019
+    14. Buy milk
+    Ten years since Orla's wedding, to the day
+    Ten years since the registry office closed, to the day
+    Shane feels another year older after that hike today
     Married 12 years and he still can't find the dishwasher
     Ever since Otis turned 9 he wants a phone
     Otis turned 9 last summer

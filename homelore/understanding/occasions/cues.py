@@ -17,6 +17,7 @@ class Kind(Enum):
     FIRST = auto()  # "Tom was born": its time is the first occasion itself.
     COUNT = auto()  # "Tom turns 8": its time is the return with that number.
     AGE = auto()  # "Tom is 8" is true all year, so only some times make it a birthday.
+    RECORD = auto()  # "Tom Finch, 3 May 1980" on a form: only a full date from years ago will do.
 
 
 class Cue(NamedTuple):
@@ -27,15 +28,24 @@ class Cue(NamedTuple):
     pattern: regex.Pattern[str]
     needs: regex.Pattern[str] | None = None  # Words that must be somewhere in the note...
     unless: regex.Pattern[str] | None = None  # ...and words that give the cue another sense.
+    on_the_day: bool = False  # With no time beside it, it is said on the day itself.
+    ownerless: bool = False  # Its grammar names nobody, so it goes to the note's only person.
 
 
 YEARS_IN_WORDS = {
     **dict.fromkeys(("a", "one", "first"), 1),
     **dict.fromkeys(("double digits", "double figures"), 10),
-    **dict.fromkeys(("teenager", "teen"), 13),
+    **dict.fromkeys(("teenager", "teen", "teens"), 13),
+    **dict.fromkeys(("quarter of a century", "quarter century"), 25),
+    **dict.fromkeys(("half a century", "half century"), 50),
+    "adult": 18,
     "silver": 25,
     "pearl": 30,
+    "coral": 35,
     "ruby": 40,
+    "sapphire": 45,
+    "emerald": 55,
+    "platinum": 70,
     "golden": 50,
     "diamond": 60,
 }
@@ -60,23 +70,39 @@ _THE_DAY = (
 KEPT_YEARLY = rule(rf"(?s)^(?=.*{EVERY_YEAR.pattern})(?=.*{_THE_DAY})")
 _NTH = r"(?P<years>\d{1,3})(?:st|nd|rd|th)"
 _NTH_OR_NOT = rf"(?:{_NTH} |(?P<years>first) )?"
-_JEWEL = r"(?P<years>silver|pearl|ruby|golden|diamond)"
+_JEWEL = r"(?P<years>silver|pearl|coral|ruby|sapphire|golden|emerald|diamond|platinum)"
 _AT_A_TIME = r"(?: (?:on )?(?P<when>#))?"
 
-_ADVERBS = r"(?:(?:officially|finally|already|actually|now|just) )*"
+_ADVERBS = r"(?:(?:officially|legally|finally|already|actually|now|just) )*"
 _NUMBER = r"(?P<years>\d{1,3}|one)(?![:.,/-]?\d)(?: (?:whole )?(?:years?|yrs?)(?: old| young)?)?"
-_MILESTONE = r"(?:the big (?P<years>\d[- ]?0)|(?:the )?(?P<years>double (?:digits|figures)))"
+_MILESTONE = (
+    r"(?:the big (?P<years>\d[- ]?0)|(?:(?:in|into) )?(?:the )?(?P<years>double (?:digits|figures))"
+    r"|(?:a )?(?P<years>(?:half(?: a)?|quarter(?: of a)?) century) old)"
+)
 _BY_CUSTOM = (
     r"(?:(?P<years>\d+) candles(?: on (?:the|an?|his|her)(?: \p{L}+){1,3})?|sweet (?P<years>16))"
 )
-_TEENAGER = r"an? (?:official )?(?P<years>teen(?:ager)?)(?= (?:on |as of )?#)"
+_IN_WORDS = (
+    r"(?:an? (?:official )?(?P<years>teen(?:ager)?|(?<=legally an )adult)"
+    r"|(?P<years>a) (?:whole )?year old)(?= (?:on |as of )?#)"
+)
 _NOTHING_COUNTED = (
     r"(?! (?:on )?# (?:since|without|that)\b)"
     r"(?= (?:on |in |as of |come )?#| ?[^\w\s%°'\p{Co}]| *$| (?:and|but|so|already|soon|on @)\b)"
 )
-_AGE = rf"{_ADVERBS}(?:{_MILESTONE}|{_TEENAGER}|{_NUMBER}){_NOTHING_COUNTED}"
+_AGE = rf"{_ADVERBS}(?:{_MILESTONE}|{_IN_WORDS}|{_NUMBER}){_NOTHING_COUNTED}"
 _PLAINLY_AN_AGE = r"(?:\S+ (?:on )?#(?:[.!,]|$| and)|\d+ years (?:old|young)|double|the big)"
 _TO_BE = r"(?:\b(?:is|are|am|was|were|be|been|im|hes|shes)|'(?:s|m|re))"
+_SOMEBODY = r"(?:@|\b(?:i|he|she|who))"
+_ROUND_THE_SUN = r"(?:lap|trip|orbit|spin|turn|year)s? (?:of|a?round) the sun"
+_AGED_ONE = r"an? (?:official )?(?:(?P<years>teen(?:ager)?)|(?P<years>\d\d?)[- ]year[- ]old)"
+_IN_THE_HOUSE = r"(?: in (?:the|this|our) (?:house|family)| on our hands| under our roof)"
+_WEDDING_BY_NAME = r"\b(?:silver|ruby|golden|diamond) wedding|\b(?:wedding )?anniversary"
+_OF_MARRIAGE = r"of (?:marriage|married life|wedded bliss)|as (?:husband|man|wife) and wife"
+_WEDDING_SCENE = (
+    r"(?:(?:the|our) (?:regist(?:ry|er) office|altar|aisle|nikk?ah|chuppah|vows|wedding"
+    r"|first dance)|\W?i do\b\W??)(?= ?[,.!]|$| and\b)"
+)
 _NTH_ALONE = rf"{_NTH}(?= (?:is |was )?(?:on )?#)"
 
 _MEASURING = rule(
@@ -84,6 +110,17 @@ _MEASURING = rule(
     r"|out of|rank\w*|pulse|sugar|pressure|race|pick ?up)\b"
 )
 _OF_A_BIRTH = rule(rf"{NEWBORN.pattern}|\bbaby @|\b(?:labou?r|midwife|\w+ weeks early|overdue)\b")
+_COMING_OF_AGE = rule(
+    r"\b(?:can (?:now |finally )?(?:legally|vote|drive|drink)|old enough|officially old"
+    r"|feel(?:ing)? (?:old|ancient|no different)|another year older|happy birthday to me)\b"
+)
+_PAPERWORK = rule(
+    r"\b(?:forms?|application|renewal|paperwork|passport|visa|birth cert\w*|fill(?:ing|ed) in)\b"
+)
+_OTHER_DATES = rule(
+    r"\b(?:issued?|expir\w+|signed|dated|sent|since|joined|started|granted|valid|died|death"
+    r"|marri\w+|wedding|appointment|jab|vaccin\w+|dose|visit|seen|accident|claim)\b"
+)
 _WEATHER = rule(r"°|\b(?:degrees?|hot|heat|shade|forecast|fever|temp|temperature)\b")
 OF_A_BIRTHDAY = rule(r"\b(?:birthday|bday|card|cake|candles|balloons|sang|born|years? old)\b")
 NAMES_A_BIRTHDAY = rule(r"\b(?:birthday|bday)(?= ?[,.!]|$| (?:is|was|and|but|as|on|wrong)\b)")
@@ -96,6 +133,7 @@ _MOURNING = rule(
     r"\b(?:miss(?:ing)? (?:him|her|you)|grave\w*|cemetery|funeral|rip|mass|candle|memory|memorial"
     r"|peacefully|cancer|hospice|ashes|vet|heartbroken|died|death)\b"
     r"|\b(?:pneumonia|my late|rites|stroke|rest (?:his|her)|in (?:his|her) sleep)\b"
+    r"|\b(?:lit (?:an?|the)|keep the day|remembrance|kaddish|prayers|rest in peace|headstone)\b"
     r"|\byears?(?: \S+){0,2} (?:since|that|ago)\b"
 )
 _MISLAID = rule(r"\b(?:found|minutes?|hour|crowd)\b")
@@ -117,8 +155,61 @@ _BIRTHDAYS = [
     # "Orla's is the 14th, not the 4th", in a note about a card that came early.
     Cue(BIRTHDAY, Kind.NOUN, rule(r"(?<=@'s )is(?= (?:on )?#,? not #)"), needs=OF_A_BIRTHDAY),
     Cue(BIRTHDAY, Kind.NOUN, PUT_RIGHT, needs=NAMES_A_BIRTHDAY, unless=CELEBRATING),
-    Cue(BIRTHDAY, Kind.FIRST, rule(r"(?<=(?:\bis|'s|'m) (?:an? )?)(?P<when>#) vintage\b")),
+    Cue(BIRTHDAY, Kind.NOUN, rule(r"\bmany happy returns(?: of the day)?"), on_the_day=True),
+    Cue(
+        BIRTHDAY,
+        Kind.COUNT,
+        rule(
+            rf"(?:\b(?:complete[sd]|finishe[sd]|done) )?\b(?:(?:another|1 more|one more"
+            rf"|(?P<years>\d+)|(?:his|her|my) {_NTH}) {_ROUND_THE_SUN}|(?:another|a) year older)"
+            rf"{_AT_A_TIME}(?: for (?P<who>@)(?!'s)|(?<=#)|(?= (?:on )?#))"
+        ),
+    ),
+    Cue(
+        BIRTHDAY,
+        Kind.COUNT,
+        rule(
+            rf"(?<=^|\b(?:have|got|there's|there is|(?:mother|father|mum|mom|dad|parents) of) )"
+            rf"{_AGED_ONE}(?:{_IN_THE_HOUSE}? (?:as of|from|since)|{_IN_THE_HOUSE}(?= #[.!]))"
+            r" (?P<when>#)"
+        ),
+        unless=rule(r"\b(?:stay\w*|visit\w*|exchange|lodger|foster\w*|babysit\w*|guest)\b"),
+        ownerless=True,
+    ),
+    Cue(
+        BIRTHDAY,
+        Kind.COUNT,
+        rule(r"\b(?:enter(?:s|ed)|hits?|starts|join(?:s|ed)) (?:his|her|the) (?P<years>teens)\b"),
+    ),
+    Cue(
+        BIRTHDAY,
+        Kind.COUNT,
+        rule(r"(?P<years>\d+) candles on (?P<who>@)'s(?: \p{L}+){1,3} (?P<when>#)"),
+    ),
+    Cue(
+        BIRTHDAY,
+        Kind.COUNT,
+        rule(r"^(?P<years>1[3-9]|[2-9]\d)(?=[.!]+$)"),
+        needs=_COMING_OF_AGE,
+        on_the_day=True,
+    ),
+    Cue(
+        BIRTHDAY,
+        Kind.RECORD,
+        rule(r"(?<!\b(?:in|at|to|from|with|by|near) )(?P<who>@)(?:,| \() ?(?P<when>#)(?=[,.)]|$)"),
+        needs=_PAPERWORK,
+        unless=_OTHER_DATES,
+    ),
+    Cue(
+        BIRTHDAY,
+        Kind.FIRST,
+        rule(
+            rf"(?<={_TO_BE} )(?:an? )?(?:(?P<when>#) vintage\b|vintage (?P<when>#))"
+            r"|(?<=(?:,|\bwas) (?:the |a )?)(?:first |last )?baby of (?P<when>#)"
+        ),
+    ),
     Cue(BIRTHDAY, Kind.FIRST, rule(r"\b(?:born\b|b\.(?= #)|d\.?o\.?b\b\.?|date of birth)")),
+    Cue(BIRTHDAY, Kind.FIRST, rule(rf"(?<={_TO_BE} )an? (?P<when>#) model\b"), OF_A_BIRTHDAY),
     Cue(BIRTHDAY, Kind.FIRST, rule(r"\b(?:birth ?date|whelped|foaled)\b")),
     Cue(BIRTHDAY, Kind.FIRST, rule(r"\bcame along(?= on #)"), needs=rule(r"\b\d{4}\b")),
     Cue(BIRTHDAY, Kind.FIRST, rule(r"\bmade h(?:is|er) (?:appearance|entrance|debut)"), NEWBORN),
@@ -136,6 +227,8 @@ _BIRTHDAYS = [
         rule(r"(?:'s|\bis) here\b|\b(?:had|delivered|blessed with|welcomed|gave birth)\b"),
         needs=NEWBORN,
     ),
+    Cue(BIRTHDAY, Kind.FIRST, rule(r"\b(?:joined the family|popped out)"), NEWBORN),
+    Cue(BIRTHDAY, Kind.COUNT, rule(rf"{YEARS} on (?:this|the) (?:planet|earth)")),
     Cue(BIRTHDAY, Kind.COUNT, rule(rf"\b(?:turn(?:s|ed|ing)?|became|becomes) {_AGE}")),
     Cue(
         BIRTHDAY,
@@ -165,8 +258,23 @@ _BIRTHDAYS = [
         ),
         unless=_WORK,
     ),
-    Cue(BIRTHDAY, Kind.COUNT, rule(rf"\b(?:hits?|reache[sd]) {_AGE}"), needs=OF_A_BIRTHDAY),
-    Cue(BIRTHDAY, Kind.COUNT, rule(r"\bblew out (?:all )?(?P<years>\d+) candles(?= #)")),
+    # A score is told once it is made. Only an age is known beforehand.
+    Cue(
+        BIRTHDAY,
+        Kind.COUNT,
+        rule(
+            rf"(?:(?<={_SOMEBODY} )(?:hits|reaches|clocks up)"
+            rf"|(?<={_SOMEBODY}(?: will|'ll) )(?:hit|reach)) {_AGE}(?= (?:on )?#)"
+        ),
+        unless=_MEASURING,
+    ),
+    Cue(
+        BIRTHDAY,
+        Kind.COUNT,
+        rule(rf"\b(?:hits?|reache[sd]|makes|made it to|(?:clock|notch)ed up) {_AGE}"),
+        needs=OF_A_BIRTHDAY,
+    ),
+    Cue(BIRTHDAY, Kind.COUNT, rule(r"\bbl(?:ew|ows) out (?:all )?(?P<years>\d+) candles(?= #)")),
     Cue(BIRTHDAY, Kind.AGE, rule(rf"(?<=(?:{_TO_BE}|@) )\b{_AGE}"), unless=_MEASURING),
     Cue(
         BIRTHDAY,
@@ -229,6 +337,17 @@ _WEDDINGS = [
     Cue(
         WEDDING,
         Kind.NOUN,
+        rule(rf"(?:{_WEDDING_BY_NAME})[,:( -]+{YEARS} (?:on )?(?P<when>#)"),
+    ),
+    Cue(
+        WEDDING,
+        Kind.COUNT,
+        rule(rf"^{YEARS}(?: to the day)?{_AT_A_TIME} since {_WEDDING_SCENE}"),
+        unless=rule(r"@'s (?:wedding|big day)|\b(?:their|bridesmaid|best man)\b|@ and @"),
+    ),
+    Cue(
+        WEDDING,
+        Kind.NOUN,
         rule(
             rf"\b(?:{_JEWEL} |{YEARS} |{_NTH_OR_NOT})"
             r"(?:wedding |marriage )?anniv(?:ersary)?\b(?! of)"
@@ -239,7 +358,7 @@ _WEDDINGS = [
     Cue(
         WEDDING,
         Kind.COUNT,
-        rule(rf"{YEARS}{_AT_A_TIME} (?:married|of marriage|of married life)\b"),
+        rule(rf"{YEARS}{_AT_A_TIME} (?:married|wed|{_OF_MARRIAGE})\b"),
     ),
     Cue(WEDDING, Kind.COUNT, rule(rf"\bmarried (?:to @ )?(?:for )?{YEARS}")),
     Cue(WEDDING, Kind.COUNT, rule(rf"{YEARS}{_AT_A_TIME} for (?P<who>{COUPLE})"), unless=_WORK),
@@ -254,7 +373,16 @@ _WEDDINGS = [
             r"\b(?:married|hitched|wed(?= (?:on |in )?#)|tied the knot|eloped)\b"
         ),
     ),
-    Cue(WEDDING, Kind.FIRST, rule(r"\b(?:said|exchanged|took) (?:our|their) vows\b")),
+    Cue(
+        WEDDING,
+        Kind.FIRST,
+        rule(
+            r"\b(?:(?:said|exchanged|took) (?:our|their) vows\b"
+            r"|(?<=\bwe |@ and @ )said \W?i do\b\W??"
+            r"|made an honest (?:wo)?man (?:out )?of(?= @)|got spliced|jumped the broom"
+            r"|became (?:(?:husband|man|wife) and wife|husband and husband))"
+        ),
+    ),
     Cue(WEDDING, Kind.FIRST, rule(r"\bwedding(?: day| date|(?= was (?:on )?#))")),
 ]
 

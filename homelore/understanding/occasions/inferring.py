@@ -14,7 +14,7 @@ from homelore.understanding.occasions.cues import (
 )
 from homelore.understanding.occasions.placing import count_of, is_news
 from homelore.understanding.occasions.scene import Scene
-from homelore.understanding.sketch import TIME, Sketch, rule
+from homelore.understanding.sketch import Sketch, rule
 from homelore.understanding.when import When
 
 _SET_APART = rule(r"(?:^|[,:(–—-] ?|\b(?:it|that)(?:'s|s| is| was) )(?:on )?(?P<when>#)(?! \w)")
@@ -31,6 +31,7 @@ _FESTIVE = rule(
     r"\b(?:candles|balloons|presents|breakfast in bed|sang|(?:the|his|her|an?) cake"
     r"|birthday (?:boy|girl))\b"
 )
+_TO_THE_DAY = rule(r"^(?!.*\b(?:almost|nearly|be|was)\b).*\bto the day(?= ?[,.!]|$| since)")
 _ENDS = rule(r"(?: @)? *(?:$|[.!,])")
 _NOT_THE_DAY = rule(
     r"\b(?:just|now|nearly|almost|when|recently|already|since|after|before|once|until|till|has|had"
@@ -69,16 +70,22 @@ def _only_day(scene: Scene) -> When | None:
 
 def _day_of_writing(scene: Scene) -> When | None:
     """Some things are said only on the day: "Happy birthday", "It's our anniversary", "He's 5!"."""
-    if TIME in scene.sentence or _ANOTHER_DAY.search(scene.sketch.outline):
+    today, greets = Period.day(scene.sketch.today), GREETS.search(scene.before)
+    times = scene.sketch.times_in(scene.sentence)
+    # A greeting may well bring up the year of birth.
+    timed = any(not (greets and when.year and not when.month_day) for when in times)
+    if timed or _ANOTHER_DAY.search(scene.sketch.outline):
         return None
-    on_the_day = _announces(scene) if scene.cue.kind is Kind.NOUN else _counts_up(scene)
-    today = Period.day(scene.sketch.today)
+    on_the_day = (
+        greets
+        or scene.cue.on_the_day
+        or (count_of(scene) and _TO_THE_DAY.search(scene.sentence))
+        or (_announces(scene) if scene.cue.kind is Kind.NOUN else _counts_up(scene))
+    )
     return When(today, today) if on_the_day else None
 
 
 def _announces(scene: Scene) -> bool:
-    if GREETS.search(scene.before):
-        return True
     if not regex.match(r" *(?:$|[^\w\s]|(?:and|so|but)\b)", scene.after):
         return False
     headline = _HEADLINE.search(scene.before) and (count_of(scene) or scene.after.startswith("!"))

@@ -2,7 +2,7 @@
 
 import regex
 
-from homelore.schema.kin import FEMALE, MALE
+from homelore.schema.kin import FEMALE, MALE, PARENT_NAMES
 from homelore.schema.vocabulary import BIRTHDAY, WEDDING
 from homelore.understanding.lexicon import is_given_name
 from homelore.understanding.occasions.cues import (
@@ -47,6 +47,7 @@ _POSSESSORS = [
 ]
 _GREETED = rule(rf",? (?:to )?(?:(?:our|my|dear|little|wee) )*(?:{_PEOPLE}|(?P<who>us)\b)")
 _OWNER_FOLLOWS = rule(rf" (?:of|for) {_PEOPLE}(?!'s)")
+_TAKES_A_SPOUSE = rule(r"married$|made an honest")
 _SPOUSE = rule(r"(?: to)? (?P<who>@(?: @)?)(?!'s)")
 
 _HELPING_VERBS = rule(
@@ -63,26 +64,33 @@ _SUBJECTS = [
 ]
 _LAST_NAMED = rule(r"(?P<who>@(?: @)?)$")
 _VERBLESS_SUBJECT = rule(rf"{_CLAUSE_OPENS}(?:little |wee |our )?{_PEOPLE} $")
-_FOND_WORD = rule(r"\b(?:that|this|my|our|the) (?:(?:little|wee|big) )?(?:baby|boy|girl|kid|man)$")
+_FOND_WORD = rule(
+    r"\b(?:that|this|my|our|the) (?:(?:little|wee|big|birthday) )?(?:baby|boy|girl|kid|man)$"
+)
 _NO_SUBJECT = rule(r"(?:^|[,;:(–—-]|#|\band|^(?:it|it's|that's)|\bmarks|\bmakes|\bsays?) *$")
 _NAMED_LAST = rule(rf" (?:as of )?#, (?:(?:my|our|dear|little|wee) )*{_PEOPLE}[.!]*$")
 _BABYS_NAME = rule(
     r"(?:\b(?:named|called|calling|naming|name is|name's|meet)(?: him| her)?:? "
     r"|\b(?:baby|boy|girl|son|daughter)[,:]? |(?<=\n|[:!–—-] ))"
     r"(?:@, (?P<who>@)(?= for (?:short|every ?day))|(?P<who>@)(?= ?[,.!(]|$| \d| on| #))"
+    r"|#, (?P<who>@)(?=,? (?:named )?after )"
 )
 _WHOSE_BABY = ("had", "delivered", "blessed with", "welcomed", "gave birth")
 _ACTS = rule(r"(?m)(?:^|\band )@ \w")  # "She's 5 today! Tom made the cake" is not about Tom.
 _THIRD_PERSON = rule(r"\b(?:he|hes|him|his|she|shes|her|they|them|their|baby|boy|girl)\b")
 _FIRST_PERSON = rule(r"\b(?:i|im|me|my)\b")
 _GIVEN_TO_ME = rule(r"\b(?:got|gave|made|bought|took|brought|sent) me\b|\bi (?:got|feel)\b")
+_TREATS = rule(r"@ (?:made|baked|cooked|brought|sent|rang|phoned|organised|came)\b")
 _YOUNGEST_WRITER = 13  # A smaller age with no subject is a parent's news.
+_YOUNGEST_PARENT = 25
 
 
 def find_owners(scene: Scene) -> list[str] | None:
     """None if it is no person's, as in "the car died". Empty if it is unclear whose it is."""
     if who := scene.group("who"):
         return _meant(who, scene, scene.before)
+    if scene.cue.ownerless:
+        return _only_person(scene.sketch)
     if baby := _newborn(scene):
         return baby
     if scene.match[0].lower() in _WHOSE_BABY:
@@ -94,7 +102,7 @@ def find_owners(scene: Scene) -> list[str] | None:
         return _whose_birthday_was_named(scene)
     if owners is None:
         owners = _named_after(scene) if scene.cue.kind is Kind.NOUN else _subject(scene)
-    spouse = scene.match[0].lower() == "married" and _SPOUSE.match(scene.after)
+    spouse = _TAKES_A_SPOUSE.match(scene.match[0]) and _SPOUSE.match(scene.after)
     if owners and spouse:
         return [*owners, *names_in(spouse["who"], scene.sketch)]
     return owners
@@ -144,7 +152,7 @@ def _possessor(scene: Scene) -> list[str] | None:
 
 def _named_after(scene: Scene) -> list[str] | None:
     """For a noun without a possessor: "happy birthday Tom", or a bare "Birthday: 3 May"."""
-    greets = GREETS.search(scene.before)
+    greets = scene.cue.on_the_day or GREETS.search(scene.before)
     if match := (_GREETED if greets else _OWNER_FOLLOWS).match(scene.after):
         return _owners_in(match, scene)
     return _left_unsaid(scene) if greets or _NO_SUBJECT.search(scene.before) else None
@@ -164,8 +172,8 @@ def _subject(scene: Scene) -> list[str] | None:
             if (owners := _owners_in(match, scene)) is not None:
                 return owners
     if scene.cue.occasion == BIRTHDAY and _FOND_WORD.search(words):
-        people = people_of(scene.sketch, scene.sketch.outline)
-        return people if len(people) == 1 and "old" in scene.match[0] else []
+        plainly = "old" in scene.match[0] or "birthday" in words
+        return _only_person(scene.sketch) if plainly else []
     return _left_unsaid(scene) if _NO_SUBJECT.search(words) else None
 
 
@@ -186,13 +194,24 @@ def _left_unsaid(scene: Scene) -> list[str]:
 
 def _whose_age(scene: Scene) -> list[str]:
     """For a note that opens with a bare "15 today!"."""
-    note, people = scene.sketch.outline, people_of(scene.sketch, scene.sketch.outline)
-    if (count_of(scene) or 0) < _YOUNGEST_WRITER:
-        named = not any(who.step for who in scene.sketch.marked)
-        return people if named and len(people) == 1 and not _FIRST_PERSON.search(note) else []
+    sketch, age = scene.sketch, count_of(scene) or 0
+    note, first_person = sketch.outline, _FIRST_PERSON.search(sketch.outline)
+    if age < _YOUNGEST_WRITER:
+        named = not any(who.step for who in sketch.marked)
+        return _only_person(sketch) if named and not first_person else []
+    # Neither one who makes the cake, nor the writer's own parent, is the one who is 16.
+    people = people_of(sketch, _TREATS.sub("", note) if first_person else note)
+    if age < _YOUNGEST_PARENT:
+        people = [name for name in people if fold(name) not in PARENT_NAMES]
     bare_number = scene.cue.kind is Kind.AGE and scene.match[0].isdigit() and "!" not in note
+    bare_number = bare_number and not OF_A_BIRTHDAY.search(note)
     nobody_else = not (people or bare_number or _THIRD_PERSON.search(note))
     return [SPEAKER] if nobody_else or _GIVEN_TO_ME.search(note) else []
+
+
+def _only_person(sketch: Sketch) -> list[str]:
+    people = people_of(sketch, sketch.outline)
+    return people if len(people) == 1 else []
 
 
 def _owners_in(match: regex.Match[str], scene: Scene) -> list[str] | None:

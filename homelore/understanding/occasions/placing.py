@@ -39,6 +39,9 @@ class Placed(NamedTuple):
 
 
 def place(scene: Scene, when: When) -> Placed:
+    if scene.cue.kind is Kind.RECORD:
+        long_ago = when.month_day and when.year and when.year < scene.sketch.today.year - 1
+        return _first_occasion(scene, when) if long_ago else Placed()
     count = count_of(scene)
     if scene.cue.kind is Kind.FIRST and count is None:
         return _first_occasion(scene, when)

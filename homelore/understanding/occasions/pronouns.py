@@ -10,7 +10,7 @@ from homelore.understanding.words import split, word_set
 SPEAKER_WORDS = word_set("i im me my we us our")
 
 # One person, perhaps twice over: "my sister Bea", "Bea (my sister)", "Bea is my sister".
-_MENTION = rule(r"@(?:(?: |, | ?\(|: | - | is )@(?!'s| and))*")
+_MENTION = rule(r"@(?:(?: |, | ?\(|: | - | is )@(?!'s| and)|, [\w -]{1,25}, @(?= for short))*")
 _SOMEONE_ELSES = rule(r"'s (?:\w+ )?(?:teacher|tutor|coach|boss|colleague|classmate|\w*sitter)\b")
 _INTRODUCES = rule(r"^[^,.]{0,20}?@(?: @)?(?:,|:| -| ?\(| is (?:@|my|our|an?|the)\b)|\bcall\w* @")
 _OPENS_WITH_PRONOUN = rule(r"^(?:he|she)\b")

@@ -34,6 +34,7 @@ _AFTER_THE_DAY_ITSELF = word_set(
 
 _THE_DAY_ITSELF = rule(r"\b(?:actual|real|official) $")
 _AS_A_REASON = rule(r"\b(?:for|at|from|after|before) (?:\S+ ){1,3}$")
+_SOMETHING_FOR = rule(r"\w (?<!\b(?:date|day|reminder|note|entry) )for (?:@'s|my|his|her|our) $")
 _NAMES_AN_EVENT = rule(r" @ (?:is|was|on|at)\b")  # "Dad's anniversary Mass is on Sunday"
 _DONE_ON_THE_DAY = rule(r"\b(?:rang|called|phoned|texted|facetimed|sang|wished)\b")
 _PAST_AN_ASIDE = rule(r"(?:, [^,]+,| \([^()]+\)) (?:is|falls) (?:on )?| to (?:\S+ ){1,3}")
@@ -53,8 +54,14 @@ _SETS_THE_DAY = rule(r"^(?:(?:what a|big|special|huge|sad|hard) day )?(?P<when>#
 
 def names_a_celebration(scene: Scene) -> bool:
     """As in "birthday cake", "birthday do" and "booked a table for her birthday"."""
-    if scene.cue.kind is not Kind.NOUN or _THE_DAY_ITSELF.search(scene.before):
+    if (
+        scene.cue.kind is not Kind.NOUN
+        or scene.group("when")
+        or _THE_DAY_ITSELF.search(scene.before)
+    ):
         return False
+    if _SOMETHING_FOR.search(scene.before) and regex.match(r" (?:is|was|will)\b", scene.after):
+        return True  # In "bowling for Tom's birthday is on Sunday" the verb is the bowling's.
     if _NAMES_AN_EVENT.match(scene.after):
         return True
     following = regex.match(r" (\p{L}+)", scene.after)
