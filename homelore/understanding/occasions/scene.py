@@ -8,9 +8,12 @@ from itertools import islice
 import regex
 
 from homelore.schema import limits
-from homelore.understanding.occasions.cues import CUES, OWN_DAY, OWN_DAYS, Cue
+from homelore.understanding.occasions.anniversary_cues import ANNIVERSARY_CUES, OWN_DAYS
+from homelore.understanding.occasions.birthday_cues import BIRTHDAY_CUES
+from homelore.understanding.occasions.cues import OWN_DAY, Cue
 from homelore.understanding.sketch import Sketch
 
+_CUES = [*ANNIVERSARY_CUES, *BIRTHDAY_CUES]  # Where two share a word, the earlier one has it.
 _REACH = 200  # Characters. A cue has no hold on words that are further away.
 _SENTENCES_REMEMBERED = 6
 
@@ -55,7 +58,7 @@ class Scene:
 
 
 def find_scenes(sketch: Sketch) -> Iterator[Scene]:
-    yield from _scenes_of(CUES, sketch) or map(_named_by_its_deed, _scenes_of(OWN_DAYS, sketch))
+    yield from _scenes_of(_CUES, sketch) or map(_named_by_its_deed, _scenes_of(OWN_DAYS, sketch))
 
 
 def _named_by_its_deed(scene: Scene) -> Scene:
