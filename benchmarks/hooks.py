@@ -52,6 +52,7 @@ def milliseconds(command: list[str], payload: object, environment: dict[str, str
 
 def measure(homelore: list[str], rounds: int) -> dict[str, list[float]]:
     times: dict[str, list[float]] = defaultdict(list)
+    bare = [sys.executable, "-c", BASELINE]
     with tempfile.TemporaryDirectory() as home:
         ours = ("HOMELORE_", "XDG_", "ANTHROPIC_", "PYTHONDONTWRITEBYTECODE")
         environment = {name: v for name, v in os.environ.items() if not name.startswith(ours)}
@@ -64,9 +65,9 @@ def measure(homelore: list[str], rounds: int) -> dict[str, list[float]]:
             subprocess.run(importing, env=environment, stdout=subprocess.DEVNULL, check=True)
             for number in range(rounds):
                 time.sleep(PAUSE_SECONDS)
-                bare = [sys.executable, "-c", BASELINE]
-                times[BASELINE].append(milliseconds(bare, {}, environment))
+                milliseconds(bare, {}, environment)  # The first launch after a pause is slow.
                 for name, (event, payload) in events(Path(home), number).items():
+                    times[BASELINE].append(milliseconds(bare, {}, environment))
                     hook = [*homelore, "hook", "claude-code", event]
                     times[name].append(milliseconds(hook, payload, environment))
         finally:

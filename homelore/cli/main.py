@@ -16,6 +16,8 @@ def main(argv: list[str] | None = None) -> int:
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
         try:
+            if argv is None and sys.argv[1:2] == ["hook"]:
+                _run_hook_and_exit()
             words = sys.argv[1:] if argv is None else argv
             return _run_hook(words) if words[:1] == ["hook"] else _run(words)
         finally:
@@ -28,15 +30,23 @@ def main(argv: list[str] | None = None) -> int:
         return 1
 
 
+def _run_hook_and_exit() -> None:
+    """Collecting garbage and taking modules apart would be a tenth of a hook's time."""
+    gc.disable()
+    try:
+        _run_hook(sys.argv[1:])
+        sys.stdout.flush()
+    except BrokenPipeError:
+        pass  # The client has stopped waiting.
+    os._exit(0)
+
+
 def _run_hook(argv: list[str]) -> int:
     """Even wrong usage exits 0, since clients take 2 as an order to block the user's prompt."""
     from homelore.integrations.hooks.shortcut import run_if_plain
 
-    if run_if_plain(argv[1:]):
-        gc.freeze()  # Or Python spends milliseconds collecting garbage as it exits.
-        return 0
     try:
-        return _run(argv)
+        return 0 if run_if_plain(argv[1:]) else _run(argv)
     except SystemExit:
         return 0
 

@@ -13,7 +13,7 @@ from homelore.schema.periods import falls_on
 from homelore.schema.replies import Candidate, FactShown
 from homelore.schema.vocabulary import BIRTHDAY
 from homelore.understanding.references import FAMILY, Reference, name_key
-from homelore.understanding.words import terms
+from homelore.understanding.words import fold, terms
 
 _MOST_PEOPLE = 24
 _MOST_ALIASES = 3
@@ -22,7 +22,7 @@ _ALLERGY = ("allergy", "allergies", "allergic to", "food allergy", "food allergi
 
 
 def introductions(view: View, moment: AsOf) -> Iterator[Candidate]:
-    """The family first, then whoever comes up most. A mere name is left out."""
+    """The family first, then whoever comes up most. One with no known tie is left out."""
     directory = view.directory
     is_close = directory.names.is_close
     people = [
@@ -43,15 +43,15 @@ def introductions(view: View, moment: AsOf) -> Iterator[Candidate]:
     }
     for who in people:
         about = ties(who.key, view) or roles[who.key][:2]
+        if not (about or is_close(who)):
+            continue
         if directory.is_dead(who.key):
             about.append("has died")
         else:
             about += _age(births.get(who.key), moment.day)
             about += _allergies(who.key, facts.get(who.key, []), view, moment)
-        if about or is_close(who):
-            about += _aliases(who)
-            name = directory.name(who.key)
-            yield Candidate(entity_id(who.key, view), name, "; ".join(about) or None)
+        about += _aliases(who)
+        yield Candidate(entity_id(who.key, view), directory.name(who.key), "; ".join(about) or None)
 
 
 def _roles(facts: dict[str, list[FactShown]], view: View) -> dict[str, list[str]]:
@@ -86,5 +86,5 @@ def _allergies(entity: str, facts: list[FactShown], view: View, moment: AsOf) ->
 
 
 def _aliases(who: Someone) -> list[str]:
-    others = [name for name in who.names.values() if name not in who.name][:_MOST_ALIASES]
-    return [f"also called {', '.join(others)}"] if others else []
+    others = [name for name in who.names.values() if fold(name) not in fold(who.name)]
+    return [f"also called {', '.join(others[:_MOST_ALIASES])}"] if others else []

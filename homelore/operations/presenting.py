@@ -123,7 +123,7 @@ def understood(memory: Memory, view: View) -> Understood | None:
     links, directory = view.links[memory.slot], view.directory
     name = directory.name
     people = [entity for entity in links.about if entity != FAMILY]
-    facts = [topic.statement for topic in view.facts.of(memory)]
+    facts = [topic.statement for topic in view.facts.stated(memory)]
     relations = [statement for statement, _ in view.graph.of(memory)]
     dates = [kept for kept in view.dates.current() if kept.memory is memory]
     room = ROOM // 10

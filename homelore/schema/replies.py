@@ -73,6 +73,13 @@ class PastValue(Record, frozen=True):
     memory_id: str
 
 
+class Guess(Record, frozen=True):
+    """A later note that reads like a new value, and doesn't say so."""
+
+    value: str
+    memory_id: str
+
+
 class FactShown(Record, frozen=True):
     """A current value, or with `ended` one that no longer holds and has no successor."""
 
@@ -83,6 +90,7 @@ class FactShown(Record, frozen=True):
     memory_id: str
     ended: str | None = None
     history: tuple[PastValue, ...] = ()
+    maybe_now: Guess | None = None
 
 
 class RelationShown(Record, frozen=True):

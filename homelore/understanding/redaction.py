@@ -5,14 +5,16 @@ import regex
 REDACTED = "[redacted]"
 BRIEFING_TAG = "homelore-context"
 
-_BRIEFING = regex.compile(rf"<{BRIEFING_TAG}>.*?(?:</{BRIEFING_TAG}>|\Z)", regex.DOTALL)
+_BRIEFING = regex.compile(  # Gemini CLI escapes the brackets.
+    rf"(?:<|&lt;){BRIEFING_TAG}(?:>|&gt;).*?(?:(?:<|&lt;)/{BRIEFING_TAG}(?:>|&gt;)|\Z)", regex.S
+)
 
 # In each pattern, \K marks where the secret starts. What comes before it stays.
 _TOKEN = regex.compile(
     r"""
       -----BEGIN\ [A-Z ]{0,30}PRIVATE\ KEY(?s:.*?)(?:-----END\ [A-Z ]{0,40}-----|\Z)
     | (?<![A-Za-z0-9])(?:
-        sk-(?=[\w-]{0,200}[0-9A-Z])[\w-]{16,}+             # Anthropic, OpenAI and the like
+        sk-(?=[\w-]{0,40}[0-9A-Z]|\w{20})[\w-]{16,}+       # Anthropic, OpenAI and the like
       | [sr]k_(?:live|test)_\w{10,}+ | whsec_\w{16,}+      # Stripe
       | gh[pousr]_\w{20,}+ | github_pat_\w{20,}+ | glpat-[\w-]{16,}+
       | (?:xox[a-z]|xapp)-[\w-]{10,}+                      # Slack
@@ -37,6 +39,8 @@ _LABEL = r"""
       | (?:security|recovery|backup|verification|alarm|door|gate|safe|pin)[ ]code
     )
 """
+# Looking for these first spares most messages the slowest pattern.
+_IN_EVERY_LABEL = ("pass", "pwd", "pin", "cvv", "cvc", "secret", "token", "key", "code")
 _QUOTED = r"""(?: "[^"\n]{1,200}" | '[^'\n]{1,200}' | `[^`\n]{1,200}` | “[^”\n]{1,200}” )"""
 _RUN = r"""[^\s"'`]{3,}(?<![.,;)])"""  # Less the punctuation that follows it.
 _NO_PLAIN_WORD = r"(?=\S{0,40}?[\d_@\#$%^&*+=]|\S{1,40}?(?-i:\p{Ll}\p{Lu}))"
@@ -44,17 +48,24 @@ _WHOSE = r"(?:[ ](?:for|to|of|on|at)(?:[ ][\w'’.@-]++){1,4}?)?"  # "... for th
 _IS = r"[ ](?:is|was|(?:changed|set|reset)[ ]to)(?:[ ](?:now|still))?:?[ ]"
 _LABELLED = regex.compile(
     rf"""
-      {_LABEL} ["']? [ ]*+ (?: =>? | := | : ) [ ]*+ (?!=) \K (?!\[redacted\])
+      {_LABEL} ["'*]{{0,2}} [ ]*+ (?: =>? | := | : ) (?:\*\*)?+ [ ]*+ (?!=) \K (?!\[redacted\])
         (?: {_QUOTED} | {_RUN} )
     | {_LABEL} {_WHOSE} (?: {_IS} | :[ ] ) \K (?: {_QUOTED} | {_NO_PLAIN_WORD}{_RUN} )
     | {_LABEL} [ ] \K (?= \S{{0,40}}?\d ) {_RUN}
     # A password may be a plain word, but then it ends its clause.
     | pass(?:word|phrase|code) {_WHOSE} {_IS} \K [\w-]++ (?= [.,;!]? [ ]*+ (?:\n|\Z) | [.,;!][ ] )
+    | \bkey (?: {_IS} | [ :=]++ ) ["'`]? \K (?= [\w-]{{0,40}}?\d ) [\w-]{{20,}}+
     | --password[ ] \K {_RUN}
     """,
     regex.VERBOSE | regex.IGNORECASE,
 )
-_LONG_RUN = regex.compile(r"[A-Za-z0-9+_-]{32,}+={0,2}")
+_LONG_RUN = regex.compile(
+    r"""
+      (?<![\w/+.-]) (?!/) [\w/+]{40} (?![\w/+=-]|\.\w)  # An AWS secret, which may have slashes.
+    | [\w+-]{32,}+ ={0,2}
+    """,
+    regex.VERBOSE | regex.ASCII,
+)
 _CHANGE_OF_KIND = regex.compile(r"[a-z](?=[A-Z0-9])|[A-Z](?=[0-9])|[0-9](?=[A-Za-z])")
 _CARD = regex.compile(r"(?<![\w-])[2-6][0-9]{3}(?:[ -]?[0-9]){11,12}(?![\w-])")
 
@@ -74,7 +85,10 @@ def without_tokens(text: str) -> str:
 
 def without_secrets(text: str) -> str:
     """Less tokens, and whatever else is called a secret or looks like one. It errs on that side."""
-    text = _LABELLED.sub(REDACTED, without_tokens(text))
+    text = without_tokens(text)
+    lowered = text.lower()
+    if any(part in lowered for part in _IN_EVERY_LABEL):
+        text = _LABELLED.sub(REDACTED, text)
     text = _LONG_RUN.sub(lambda run: REDACTED if _looks_random(run[0]) else run[0], text)
     return _CARD.sub(lambda card: REDACTED if _passes_luhn(card[0]) else card[0], text)
 
@@ -82,7 +96,7 @@ def without_secrets(text: str) -> str:
 def _looks_random(run: str) -> bool:
     """Long names change case at each word, and commit ids and UUIDs have only one case."""
     is_mixed = run.lower() != run != run.upper() and any(map(str.isdigit, run))
-    return is_mixed and len(_CHANGE_OF_KIND.findall(run)) >= len(run) / 4
+    return is_mixed and len(_CHANGE_OF_KIND.findall(run)) >= len(run) / 5
 
 
 def _passes_luhn(number: str) -> bool:

@@ -5,7 +5,7 @@ from homelore.workers.worker import Worker
 
 
 class Preparer(Worker):
-    quiet_seconds = 0.5  # An import is not worth interrupting after every batch.
+    quiet_seconds = 0.25  # An import is not worth interrupting after every batch.
 
     def __init__(self, household: Household) -> None:
         super().__init__(household, household.to_prepare)

@@ -84,6 +84,12 @@ def test_antigravity_gets_context_once_and_only_if_it_is_wanted(hook, family, tm
     assert notes(family) == ["the boat is blue"]
 
 
+def test_gemini_may_put_our_context_before_the_prompt(hook, family):
+    prompt = "<hook_context>&lt;homelore-context&gt;</hook_context>\n\nremember: the boat is blue"
+    hook("gemini-cli", SAVE, {"prompt": prompt})
+    assert notes(family) == ["the boat is blue"]
+
+
 def test_antigravity_does_not_save_a_prompt_that_was_answered(hook, family, tmp_path):
     hook("antigravity", SAVE, payload("antigravity", tmp_path, "remember: old news", "Done"))
     assert notes(family) == []

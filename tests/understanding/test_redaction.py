@@ -33,6 +33,9 @@ def test_tokens_are_known_by_their_shape(token):
         ("The wifi password is {}.", "swordfish"),
         ("my password for the school portal is {} by the way", "hunter2!"),
         ("the alarm code is now {}, ok?", "4821"),
+        ("**Password:** {}", "swordfish"),
+        ("my key is {}", "0123456789abcdef" * 2),
+        ("and {} for S3", f"{BODY[:18]}/a/b{BODY[18:]}"),
         ("PIN {}", "4821"),
         ("mysql --password {} -u root", "swordfish"),
         ("try {} instead", BODY),
@@ -52,6 +55,7 @@ def test_secrets_go_and_their_surroundings_stay(around, secret):
         "Ring 070-174 06 21 before 2026-03-04, order 4111 1111 1111 1112",
         "commit 0123456789abcdef0123456789abcdef01234567 on task-force-planning-document-2",
         "See https://example.org:8080/a@b and AbstractSingletonProxyFactoryBeanTest2",
+        "The key is under the mat, see /home/ana/Projects/MyApp2/src/Profile/ix",
         "if token == expected",
     ],
 )

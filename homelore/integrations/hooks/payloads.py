@@ -21,6 +21,8 @@ class Payload:
         if isinstance(details := self._fields.get("tool_info"), dict):
             self._fields |= details
         self.prompt = self._text("prompt", "user_prompt")
+        if self.prompt.startswith("<hook_context>"):  # `gemini -p` puts our context first.
+            self.prompt = self.prompt.partition("</hook_context>")[2]
         self.last_reply = self._text("last_assistant_message", "prompt_response")
         self.transcript = self._text("transcript_path", "transcriptPath")
         self.conversation = self._text(
