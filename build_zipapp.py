@@ -55,6 +55,7 @@ INSTALLER_FILES = (
 # What dependencies bring and Homelore never loads.
 UNUSED_FILES = (
     "hf_xet",  # huggingface_hub's downloader. Homelore has its own.
+    "icalendar/tests",
     "networkx/**/tests",
     "numpy/**/tests",
     "onnxruntime/capi/libonnxruntime.*",  # For C programs. The Python module has its own copy.
