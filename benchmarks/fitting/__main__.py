@@ -38,6 +38,7 @@ EXACT_WORDS = {"words": 1.0, "name_words": 0.3, "attribute_is_all": 1.5}
 def fit(samples: list[Sample]) -> None:
     """Each model feeds the next, so they are replaced in place, in order."""
     households = [sample for sample in samples if sample.kind != "talk"]
+    wholes = [sample for sample in samples if sample.kind != "part"]
     pairs = [case for sample in households for case in cases.same_attribute(sample)]
     _replace(weights.SAME_ATTRIBUTE, fit_odds(pairs, ridge=0.3))
     _gather_facts_anew(households)
@@ -45,11 +46,11 @@ def fit(samples: list[Sample]) -> None:
     _replace(weights.SEQUEL, fit_odds(notes, ridge=0.3))
     _gather_facts_anew(households)
     for _ in range(2):  # The shortlists that are fitted on depend on the weights.
-        choices = [choice for sample in samples for choice in cases.relevance(sample)]
+        choices = [choice for sample in wholes for choice in cases.relevance(sample)]
         _replace(weights.RELEVANCE, fit_choices(choices, 0.3, MATCHES | EXACT_WORDS))
     contests = [choice for sample in households for choice in cases.later_notes(sample)]
     _replace(weights.NEWS, fit_choices(contests, ridge=0.3))
-    answers = [case for sample in households for case in cases.confidence(sample)]
+    answers = [case for s in wholes if s.kind != "talk" for case in cases.confidence(s)]
     _replace(weights.CONFIDENCE, fit_odds(answers, 0.3, MATCHES))
 
 

@@ -99,7 +99,7 @@ def relevance(sample: Sample) -> Iterator[Choice]:
 
 def later_notes(sample: Sample) -> Iterator[Choice]:
     for row in sample.questions:
-        if row["kind"] not in ("recall", "latest"):
+        if row["kind"] not in ("recall", "latest") or not sample.holds(row["evidence"]):
             continue
         question, shortlist = _shortlist(sample, row)
         if may_have_news(question, shortlist, sample.caller.moment()):

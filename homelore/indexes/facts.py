@@ -17,10 +17,14 @@ from homelore.indexes.vectors import Vectors
 from homelore.models.embedder import Floats
 from homelore.schema.notes import Fact
 from homelore.schema.readings import SUBJECT
+from homelore.understanding.fact_rules import is_addition
 from homelore.understanding.references import FAMILY
 from homelore.understanding.terms import holds_many, topic_phrase
 
 _ATTRIBUTES_A_NOTE_MAY_CONTINUE = 2
+_FIT_OF_ANY_NOTE = (
+    0.35  # Of one about the same person. It stands in while there are few attributes.
+)
 
 
 class Facts:
@@ -80,6 +84,7 @@ class Facts:
         return self._timeline(topic.owner, self._braids[topic.owner].of(topic))
 
     def timelines(self, entity: str) -> list[Timeline]:
+        """With the values that were guessed."""
         return [
             self._timeline(owner, braid)
             for owner in dict.fromkeys([entity, FAMILY])
@@ -102,7 +107,7 @@ class Facts:
             memory, links = self._notes[slot]
             fits = self._best_fits(memory, owner)
             if braid in fits:
-                lead = fits.pop(braid) - max(fits.values(), default=0)
+                lead = fits.pop(braid) - max([*fits.values(), _FIT_OF_ANY_NOTE])
                 found.append(Candidate(memory, links, self.stated(memory), lead))
         return found
 
@@ -157,7 +162,10 @@ class Facts:
 def _topics(memory: Memory, links: Links, directory: Directory) -> Iterator[Topic]:
     for position, fact in enumerate(memory.meaning.facts):
         for entity in _whose(fact, links, directory):
-            statement = Statement(memory, position, entity, fact.attribute, fact.value, fact.ended)
+            adds = is_addition(fact, memory.note.text, tells_change=memory.meaning.tells_change)
+            statement = Statement(
+                memory, position, entity, fact.attribute, fact.value, fact.ended, adds=adds
+            )
             if directory.is_being(entity):
                 yield Topic(statement, fact.attribute, entity)
             else:

@@ -56,7 +56,8 @@ class Memory:
     @property
     def is_structured(self) -> bool:
         """Whether an assistant or a language model has said what it means."""
-        return bool(self.note.entities or self.note.facts or self.extracted)
+        note = self.note
+        return bool(note.entities or note.relations or note.facts or note.dates or self.extracted)
 
     @property
     def order(self) -> tuple[date, Moment]:

@@ -88,15 +88,22 @@ def _is_about_something_else(candidate: Candidate, first: Topic, vectors: Vector
         words = concepts(candidate.memory.note.text)
         return are_rivals(first.key, words) and first.key.isdisjoint(words)
     someone_elses = own.owner not in (first.owner, FAMILY) and first.owner != FAMILY
-    return someone_elses or drift.are_apart(first, own) or holds_many(own.phrase)
+    if someone_elses or drift.are_apart(first, own) or holds_many(own.phrase):
+        return True
+    words = concepts(candidate.memory.note.text)
+    return own.key <= words and first.key.isdisjoint(words | own.key)  # It names its own topic.
 
 
 def _has_news(candidate: Candidate, last: Topic) -> bool:
-    """A note that brings up the value, and no other that could take its place, just mentions it."""
-    memory = candidate.memory
-    if memory.meaning.facts_are_given or not drift.names_value(memory, last.statement):
+    """A wish or a birthday is none. Nor is a note that just mentions the value that holds."""
+    memory, meaning = candidate.memory, candidate.memory.meaning
+    if meaning.facts_are_given:
         return True
-    return memory.meaning.tells_change or _is_another_name_in(candidate, last)
+    if meaning.is_unsure or meaning.dates or meaning.implied_dates or memory.is_structured:
+        return False
+    if drift.names_value(memory, last.statement):
+        return meaning.tells_change or _is_another_name_in(candidate, last)
+    return True
 
 
 def _is_another_name_in(candidate: Candidate, last: Topic) -> bool:
@@ -150,7 +157,6 @@ def _evidence(
         "personal": float(first.owner != FAMILY),
         "mainly_about_owner": float(first.owner in links.subjects),
         "states_other_facts": float(bool(candidate.topics) and not told),
-        "gives_dates": float(bool(memory.meaning.dates or memory.meaning.implied_dates)),
         "told": float(told),
         "tells_addition": float(memory.meaning.tells_addition),
         "tells_of_a_day": float(bool(memory.meaning.event_date) and not first.key & words),
@@ -160,6 +166,6 @@ def _evidence(
         ),
         "names_attribute": float(first.key <= words),
         "long": float(np.log(max(len(text), 80) / 80)),
-        "told_no_facts": float(memory.is_structured and not told),
+        "gives_no_hint": float(not (told or memory.meaning.tells_change or first.key & words)),
         "own_fact_alike": drift.likeness(own, first, vectors) if own else 0.0,
     }

@@ -20,6 +20,7 @@ class Statement:
     value: str
     ended: str | None = None
     inferred: bool = False  # The note reads as a new value, and doesn't say of what.
+    adds: bool = False  # It comes on top of the values before it: "is also on cetirizine".
 
     @property
     def ends(self) -> date:
@@ -66,11 +67,13 @@ class Timeline:
         self.attributes = list(dict.fromkeys(s.attribute for s in self.statements))
         self._endings = [statement for statement in self.statements if statement.ended]
 
+    def without_guesses(self) -> "Timeline":
+        return Timeline([s for s in self.statements if not s.inferred], many=self.many)
+
     def successor(self, statement: Statement, moment: AsOf) -> Statement | None:
         """What has taken this one's place by then: a newer value, or word that it ended."""
         latest = None if self.many else self.latest(moment)
-        newer = latest and latest.memory is not statement.memory and latest.order > statement.order
-        if latest and newer and not latest.repeats(statement):
+        if latest and self._is_replaced(statement, latest) and not latest.repeats(statement):
             return latest
         return self.ending(statement, moment)
 
@@ -98,10 +101,17 @@ class Timeline:
         latest = self.latest(moment)
         held: dict[frozenset[str], Statement] = {}
         for statement in reversed(self.statements):
-            newest = self.many or (latest and statement.memory is latest.memory)
+            newest = self.many or (latest and not self._is_replaced(statement, latest))
             if newest and statement.has_begun(moment) and not self.ending(statement, moment):
                 held.setdefault(frozenset(terms(statement.value) or [statement.value]), statement)
         return list(held.values())[::-1]
+
+    def _is_replaced(self, statement: Statement, latest: Statement) -> bool:
+        if latest.memory is statement.memory or not latest.adds:
+            return latest.memory is not statement.memory and latest.order > statement.order
+        since = (s for s in self.statements if statement.order < s.order <= latest.order)
+        thing = terms(statement.value)[:1]  # A new dose of the same medicine does replace it.
+        return any(not later.adds or terms(later.value)[:1] == thing for later in since)
 
     def _is_about(self, ending: Statement, statement: Statement) -> bool:
         return ending is statement or same_value(ending.value, statement.value)

@@ -1,11 +1,13 @@
 """One embedding model's vectors: kept in the file under its name, and searched in memory."""
 
+import sqlite3
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from homelore.indexes.answers import keep_digests
 from homelore.indexes.columns import Slots, with_room
 from homelore.indexes.memory import Memory, digest
 from homelore.log.database import Database
@@ -14,14 +16,17 @@ from homelore.understanding.terms import topic_phrase
 
 SCHEMA = """
     CREATE TABLE IF NOT EXISTS vectors (
-        model  TEXT NOT NULL,
-        digest BLOB NOT NULL,  -- Of the text that was embedded.
-        vector BLOB NOT NULL,  -- Little-endian float32.
-        words  BLOB,           -- The sign bits of one vector for each word.
+        model    TEXT NOT NULL,
+        digest   BLOB NOT NULL,  -- Of the text that was embedded.
+        vector   BLOB NOT NULL,  -- Little-endian float32.
+        words    BLOB,           -- The sign bits of one vector for each word.
+        checksum INTEGER,
         UNIQUE (model, digest)
     )
 """
 _DIGESTS_AT_ONCE = 500
+
+Row = tuple[str, bytes, bytes, bytes | None]
 
 
 class Embedded(NamedTuple):
@@ -71,8 +76,8 @@ class Vectors:
             if stored.keys() >= _texts(memory)
         ]
 
-    def compute(self, memories: Sequence[Memory]) -> None:
-        """Embed and store what is missing. It is slow, and needs no lock."""
+    def compute(self, memories: Sequence[Memory]) -> list[Row]:
+        """Embed what is missing, for `store`. It is slow, and needs no lock."""
         assert self.embedder
         texts = {text for memory in memories for text in _texts(memory)}
         rows = []
@@ -80,9 +85,17 @@ class Vectors:
             vector, words = self.embedder.embed(text, "note")
             bits = np.packbits(words > 0, axis=1).tobytes() if words is not None else None
             rows.append((self._model, digest(text), vector.astype("<f4").tobytes(), bits))
+        return rows
+
+    def store(self, rows: Sequence[Row]) -> None:
         if rows:
             with self._database.transaction() as transaction:
-                transaction.executemany("INSERT OR REPLACE INTO vectors VALUES (?, ?, ?, ?)", rows)
+                transaction.executemany("REPLACE INTO vectors VALUES (?, ?, ?, ?, NULL)", rows)
+
+    def erase_all_but(self, transaction: sqlite3.Connection, memories: Iterable[Memory]) -> None:
+        """Of every model. It goes by what is to stay, since a row doesn't say what it is of."""
+        wanted = {digest(text) for memory in memories for text in _texts(memory)}
+        keep_digests(transaction, "vectors", wanted)
 
     def place(self, embedded: Embedded) -> None:
         slot = embedded.memory.slot

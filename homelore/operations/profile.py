@@ -19,6 +19,7 @@ def profile(caller: Caller, request: Profile) -> ProfileShown:
     """Everything about one person, pet or thing: other names, current facts with their history,
     relations, dates and the newest memories. Use it for "tell me about Mia", a gift or a form. If
     found is false, ask which of the candidates is meant. Pass cursor for older memories."""
+    caller.household.embedder()  # Drifting attributes meet only once it has loaded.
     with caller.looking() as view:
         meant = _look_up(caller, view, request)
         known = [who for who in meant.entities if view.knows(who) or view.mainly_about.get(who)]

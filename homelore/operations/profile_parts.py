@@ -6,7 +6,7 @@ from homelore.indexes import standing
 from homelore.indexes.timeline import AsOf, Statement, Timeline
 from homelore.indexes.view import View
 from homelore.schema.kin import FAMILY_ROLES, INVERSE, kin_of_label, label_of_role
-from homelore.schema.replies import DateShown, FactShown, PastValue, RelationShown
+from homelore.schema.replies import DateShown, FactShown, Guess, PastValue, RelationShown
 from homelore.understanding.terms import attribute_key
 from homelore.understanding.words import terms
 
@@ -27,8 +27,12 @@ def facts_of(entity: str, view: View, moment: AsOf) -> Iterator[FactShown]:
     """What holds, the most important and then the newest first; then what has ended."""
     held: list[tuple[Statement, Timeline]] = []
     over: list[tuple[Statement, Timeline, str | None]] = []
-    for timeline in view.facts.timelines(entity):
+    guesses: dict[Statement, Guess] = {}
+    for with_guesses in view.facts.timelines(entity):
+        timeline = with_guesses.without_guesses()
         holding = _holding(timeline, view, moment)
+        if (guess := with_guesses.latest(moment)) and guess.inferred:
+            guesses |= dict.fromkeys(holding, Guess(guess.value, guess.memory.id))
         held += [(statement, timeline) for statement in holding]
         latest = timeline.latest(moment)
         last = timeline.statements[::-1] if timeline.many else [latest] if latest else []
@@ -59,6 +63,7 @@ def facts_of(entity: str, view: View, moment: AsOf) -> Iterator[FactShown]:
             author=memory.note.author,
             memory_id=memory.id,
             ended=ended,
+            maybe_now=guesses.get(statement),
             history=() if timeline.many else _history(statement, timeline),
         )
 

@@ -41,6 +41,7 @@ class Reading(Structure, frozen=True, kw_only=True):
     first_person: bool = False
     tells_change: bool = False
     tells_addition: bool = False
+    is_unsure: bool = False  # It only asks, wishes or supposes.
     looks_back: bool = False
     corrects: bool = False
 

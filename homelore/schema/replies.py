@@ -237,6 +237,41 @@ class Status(Record, frozen=True):
     embedder: Progress
     extractor: Progress
     settings: dict[str, Any]
+    damage: str | None = None  # Why only `status`, `check` and `restore` are served.
+    snapshot_error: str | None = None
+
+
+class Purged(Record, frozen=True):
+    purged: tuple[str, ...]
+    backups: tuple[str, ...]  # These still hold it,
+    unchecked: tuple[str, ...] = ()  # and these files and folders could not be read.
+    conversations: tuple[str, ...] = ()  # The caller's recorded ones that quote it.
+
+
+class BackedUp(Record, frozen=True):
+    path: str
+    bytes: int
+
+
+class Restored(Record, frozen=True):
+    restored: str
+    memories: int
+    purged_again: int = 0
+    carried_over: int = 0
+    set_aside: str | None = None
+
+
+class Damage(Record, frozen=True):
+    part: Literal["log", "file", "indexes"]
+    detail: str
+
+
+class Checked(Record, frozen=True):
+    ok: bool
+    damage: tuple[Damage, ...]
+    cure: str | None = None
+    newest_backup: str | None = None
+    backed_up_at: str | None = None
 
 
 class Reindexing(Record, frozen=True):

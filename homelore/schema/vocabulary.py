@@ -127,7 +127,7 @@ MANY_VALUED = """
     like love enjoy dislike hate avoid fear afraid scared phobia language speak skill talent
     instrument play pet child sibling nickname neighbour neighbor idea wish wishlist gift present
     achievement award milestone tradition restriction preference trip holiday vacation visited
-    note memory quote trait
+    note memory quote trait reaction reacts contact supplement
 """
 # ...unless one of these singles a value out.
 SINGLING_OUT = "best favourite favorite main current top next"

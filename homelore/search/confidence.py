@@ -6,6 +6,7 @@ from homelore.schema.odds import log_odds
 from homelore.schema.weights import CONFIDENCE
 from homelore.search.question import Question
 from homelore.search.shortlist import Shortlist
+from homelore.understanding.words import terms
 
 _OF_THE_BEST = (
     "meaning",
@@ -23,6 +24,12 @@ _LEFT_FOR_THE_WRONG_PERSON = 0.45  # Under a half, so that such a match is never
 
 def trust(question: Question, shortlist: Shortlist) -> float:
     """From 0 to 1."""
+    best = set(terms(shortlist.memories[shortlist.order[0]].searchable))
+    of_someone_else = any(best.isdisjoint(terms(name)) for name in question.strangers)
+    return _fit(question, shortlist) * (_LEFT_FOR_THE_WRONG_PERSON if of_someone_else else 1)
+
+
+def _fit(question: Question, shortlist: Shortlist) -> float:
     signals = trust_signals(question, shortlist)
     if "weakest_word" in shortlist.signals:
         return float(1 / (1 + np.exp(-log_odds(CONFIDENCE, signals))))

@@ -39,7 +39,7 @@ def contest(
     # For each note: how much the question is taken to be about each earlier best match.
     follows = (age[:, None] > age[best]) * belief / belief.sum()
     rows = view.vectors.rows(memories)
-    shared = _rare_words_shared(memories, best, question.terms)
+    shared = _rare_words_shared(memories, best, key_terms(question.text))
     has_figure = np.array([any(map(str.isdigit, memory.note.text)) for memory in memories])
     meanings = [memory.meaning for memory in memories]
     signals = {
@@ -81,11 +81,13 @@ def contest(
 
 
 def _may_answer(memory: Memory, question: Question, view: View, moment: AsOf) -> bool:
-    """A plan is no answer yet, and a brother's news is none about his sister."""
+    """A wish or a plan is no answer yet, and a brother's news is none about his sister."""
     links = view.links[memory.slot]
     of_others = question.people and question.people.isdisjoint(links.about)
     someone_elses = of_others and any(map(view.directory.is_being, links.subjects))
-    return not someone_elses and memory.period.first <= max(moment.day, memory.said_on)
+    return not (someone_elses or memory.meaning.is_unsure) and memory.period.first <= max(
+        moment.day, memory.said_on
+    )
 
 
 def _rare_words_shared(memories: list[Memory], best: list[int], asked: list[str]) -> Floats:

@@ -8,9 +8,10 @@ import regex
 from homelore.indexes.view import View
 from homelore.models.embedder import Embedder, Embedding
 from homelore.schema.periods import Period
+from homelore.understanding.lexicon import is_given_name
 from homelore.understanding.references import FAMILY, Reference, name_key, parse_reference
 from homelore.understanding.sketch import Person, sketch
-from homelore.understanding.words import key_terms, terms
+from homelore.understanding.words import fold, key_terms, terms
 
 _ME = regex.compile(r"\b(?:i|me|my|mine|myself)\b", regex.I)
 _US = regex.compile(r"\b(?:we|us|our|ours|family)\b", regex.I)
@@ -32,6 +33,7 @@ class Question:
     via: set[str] = field(default_factory=set)  # The "husband" of "my husband's sister".
     ambiguous: dict[str, tuple[str, ...]] = field(default_factory=dict)
     names: str = ""  # The words for those people.
+    strangers: list[str] = field(default_factory=list)  # Names that the family doesn't know.
     about_us: bool = False
     period: Period | None = None
     asks_when: bool = False
@@ -68,6 +70,8 @@ def analyse(query: str, asker: str, today: date, view: View) -> Question:
     for who in outline.people:
         if end := _resolve(who, text, asker, view, question):
             cuts.append((who.start, end))
+        elif who.sure and is_given_name(fold(who.name.partition("'")[0])):
+            question.strangers.append(who.name.partition("'")[0])
     question.names = " ".join(text[start:end] for start, end in cuts)
     periods = [when.past if question.asks_past else when.nearest(today) for when in outline.times]
     if known := [period for period in periods if period]:

@@ -199,16 +199,15 @@ class Evidence:
             )
             for memory in memories
         ]
+        key, asked_of = attribute_key(self._question.topic), self._question.people or {FAMILY}
+        owners = [{t.owner for t in self._view.facts.stated(m) if t.key == key} for m in memories]
         return {
             "attribute": np.maximum(meaning - 0.3, 0),
             "attribute_words": words,
-            "attribute_is_all": np.array([self._is_all_that_is_asked(m) for m in memories]),
+            "attribute_is_all": np.array([not asked_of.isdisjoint(found) for found in owners]),
+            "attribute_of_another": np.array([bool(o) and asked_of.isdisjoint(o) for o in owners]),
             "date_mentioned": np.array(mentioned, np.float32),
         }
-
-    def _is_all_that_is_asked(self, memory: Memory) -> bool:
-        key, owners = attribute_key(self._question.topic), self._question.people or {FAMILY}
-        return any(t.key == key and t.owner in owners for t in self._view.facts.stated(memory))
 
     def fact_fits(self, topics: list[Topic]) -> list[tuple[float, float]]:
         """How well each fact's attribute, by any name, fits the question: in meaning, in words."""

@@ -6,6 +6,7 @@ from homelore.indexes.memory import Memory
 from homelore.indexes.standing import statements
 from homelore.indexes.text import TextIndex
 from homelore.indexes.view import View
+from homelore.understanding.terms import holds_many
 from homelore.understanding.words import key_terms
 
 _MOST = 3
@@ -28,8 +29,23 @@ def similar(memory: Memory, view: View, text: TextIndex) -> list[Memory]:
         for other in _alike(memory, view, text)
         if subjects & {*view.links[other.slot].about, *view.links[other.slot].subjects}
         or view.links[other.slot].about == view.links[memory.slot].about
+        if not _say_different_things(memory, other)
     ]
     return [other for other in dict.fromkeys(found) if other is not memory][:_MOST]
+
+
+def _say_different_things(one: Memory, other: Memory) -> bool:
+    """A birthday outdates no shoe size, and an egg allergy no nut allergy, however alike."""
+    first, second = (
+        {fact.value.casefold() for fact in memory.meaning.facts}
+        | {f"{date.month}-{date.day}" for date in memory.meaning.dates}
+        for memory in (one, other)
+    )
+    holds_dates_or_lists = any(
+        memory.meaning.dates or any(holds_many(fact.attribute) for fact in memory.meaning.facts)
+        for memory in (one, other)
+    )
+    return bool(first and second) and first.isdisjoint(second) and holds_dates_or_lists
 
 
 def _alike(memory: Memory, view: View, text: TextIndex) -> list[Memory]:

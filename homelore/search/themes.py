@@ -76,7 +76,8 @@ def plain_summary(memories: list[Memory], view: View, moment: AsOf) -> str:
     for memory in reversed(memories):
         for topic in view.facts.stated(memory):
             fact = topic.statement
-            if fact.has_begun(moment) and not view.facts.timeline(topic).successor(fact, moment):
+            timeline = view.facts.timeline(topic).without_guesses()
+            if fact.has_begun(moment) and not timeline.successor(fact, moment):
                 facts[
                     f"{view.directory.name(fact.entity)}'s {fact.attribute}: {_brief(fact.value)}"
                 ] = None

@@ -10,13 +10,14 @@ from homelore.schema.kin import KIN_WORDS, SPECIES
 from homelore.schema.notes import Fact
 from homelore.schema.readings import SUBJECT
 from homelore.schema.vocabulary import NOT_ATTRIBUTES, PLAIN_ATTRIBUTES, TIMED_ATTRIBUTES
+from homelore.understanding.allergy_rules import allergies_in
 from homelore.understanding.lexicon import is_given_name, is_ordinary
 from homelore.understanding.references import FAMILY, FORMAL_TITLES
 from homelore.understanding.sketch import Sketch
-from homelore.understanding.terms import attribute_key
+from homelore.understanding.terms import aspect_of, attribute_key
 from homelore.understanding.topics import TOPICS, is_personal
-from homelore.understanding.values import FORMS, forms_of
-from homelore.understanding.words import STOP_WORDS, fold, split, word_set
+from homelore.understanding.values import FEW_WORDS, FORMS, forms_of
+from homelore.understanding.words import STOP_WORDS, fold, key_terms, split, word_set
 
 _SPEAKER = "me"
 _LONGEST_SENTENCE = 400
@@ -24,15 +25,13 @@ _NOT_ATTRIBUTES = word_set(NOT_ATTRIBUTES)
 _PLAIN_ATTRIBUTES = word_set(PLAIN_ATTRIBUTES)
 _TIMED_ATTRIBUTES = word_set(TIMED_ATTRIBUTES)
 
-_NOT_STOP_WORD = rf"(?!(?:{'|'.join(sorted(STOP_WORDS))})\b)"
-_WORDS = rf"{_NOT_STOP_WORD}\p{{L}}[\w-]*+(?: {_NOT_STOP_WORD}\p{{L}}[\w-]*+){{0,3}}"
 _CLAUSE_END = (
     r"(?=[,;(!]|\.?$|\. | - | (?:and|but|so|because|now|from now|since|which|who|until)\b)"
 )
 _STATEMENT = regex.compile(
     r"(?:(?P<owner>(?:(?:my|our|the) )?\b\p{L}[\w-]*+)(?:'s|(?<=s)') "
     r"|\b(?P<owner>my|our|his|her|the) |(?<=^|[:;] ))"
-    rf"(?P<attribute>{_WORDS}?)(?: (?:for|at|in|this) [^,.:;]{{1,30}}?)?"
+    rf"(?P<attribute>{FEW_WORDS}?)(?: (?:for|at|in|this) [^,.:;]{{1,30}}?)?"
     r"(?: (?:is|are|(?P<past>was|were)|(?:has |have )?(?:changed|moved|gone up) to)| ?[:=])"
     r"(?: now| still| currently)?(?: called| on| at| an?(?= \d))? "
     rf"(?P<value>\S.{{0,60}}?)(?<!\b(?:Mrs?|Ms|Dr|St)){_CLAUSE_END}",
@@ -42,25 +41,22 @@ _LEADING_VALUE = regex.compile(
     rf"is (?:the |an? |size )?(?:\p{{Ll}}+ )?(?:{'|'.join(FORMS.values())}|\d)"
 )
 _UNSURE = regex.compile(
-    r"\?\W*$|\b(?:if|might|maybe|perhaps|would|could|should|wish|wants?|hoping|thinking)\b", regex.I
+    r"\?\W*$|\b(?:if|might|maybe|perhaps|would|could|should|wish|wants?|hoping|hope|thinking"
+    r"|thought|suspect(?:ed)?|unlikely)\b",
+    regex.I,
+)
+_OWNED_THING = regex.compile(
+    r"(?:'s|\b(?:his|her|the)) (?P<thing>(?:\p{Ll}+ ){1,2})weigh(?:s|ed) $"
 )
 _DENIED = regex.compile(
     r"(?:\bnot|n't|\bnever|\bfrom|\bthan|\bwas|\binstead of)(?: an?| size)* $", regex.I
 )
 _LOOKS_BACK = regex.compile(r"\b(?:was|were|used to|back (?:in|then|when))\b", regex.I)
 _FIRST_PERSON = regex.compile(r"\b(?:i|im|my|me)\b", regex.I)
+_ALSO = regex.compile(r"\balso\b[^.;!]{0,60}|[^.;!]{0,60}\b(?:as well|in addition|on top of)\b")
 _US = regex.compile(r"\b(?:we|our|us|family)\b", regex.I)
 _DEMONYM = regex.compile(r"\p{Lu}\p{Ll}+(?:ish|ese|ian|ch)")
 
-_ALLERGIES = [
-    regex.compile(
-        rf"\ballergic to (?P<causes>{_WORDS}(?:(?:,| and|, and| or) {_WORDS}){{0,8}})", regex.I
-    ),
-    regex.compile(rf"\b(?P<causes>{_NOT_STOP_WORD}\p{{L}}++) allergy\b", regex.I),
-]
-_OUTGROWN = regex.compile(r"\b(?:outgr[eo]wn?|gr[eo]wn? out of|no longer|any ?more)\b", regex.I)
-_NO_ALLERGY = regex.compile(r"(?:\bno|\bnot|n't)(?: \w+){0,2} $", regex.I)
-_NOT_CAUSES = word_set("severe mild bad serious new known food possible suspected carries")
 _DRUG = regex.compile(
     rf"\b(?P<drug>\p{{L}}{{6,}}),? (?:to |at |is )?(?P<dose>{FORMS['dose']})"
     rf"|(?P<dose>{FORMS['dose']}) (?:of )?(?P<drug>\p{{L}}{{6,}})"
@@ -72,12 +68,28 @@ class FoundFacts(NamedTuple):
     past: list[Fact]  # "She was a size 30" is history, and needs a date to take its place by.
 
 
+def is_unsure(sentence: str) -> bool:
+    """Whether it asks, wishes or supposes."""
+    return bool(_UNSURE.search(sentence))
+
+
+def is_addition(fact: Fact, text: str, *, tells_change: bool) -> bool:
+    """Whether a value joins those before it, though its attribute usually has just one."""
+    if aspect_of(fact.attribute) not in (None, "person") or not fact.value[:1].isalpha():
+        return False
+    for cue in _ALSO.finditer(text):
+        if set(key_terms(fact.value)) & set(key_terms(cue[0])):
+            return True
+    # To drop a medicine wrongly is worse than to list one too many.
+    return attribute_key(fact.attribute) == attribute_key("medication") and not tells_change
+
+
 def read_facts(sketch: Sketch) -> FoundFacts:
     found = FoundFacts([], [])
     seen: set[tuple[str, frozenset[str]]] = set()
     for outline in sketch.sentences:
         sentence = _Sentence(sketch, outline)
-        if len(sentence.text) > _LONGEST_SENTENCE or _UNSURE.search(sentence.text):
+        if len(sentence.text) > _LONGEST_SENTENCE or is_unsure(sentence.text):
             continue
         for fact, is_past in sentence.facts():
             if (key := (fact.entity, attribute_key(fact.attribute))) not in seen:
@@ -102,12 +114,9 @@ class _Sentence:
                 yield fact, is_past
 
     def allergies(self, today: date) -> Iterator[Fact]:
-        ended = today.isoformat() if _OUTGROWN.search(self.text) else None
-        for match in (match for pattern in _ALLERGIES for match in pattern.finditer(self.text)):
-            if ended or not _NO_ALLERGY.search(self.text[: match.start()]):
-                for cause in regex.split(r",? (?:and|or) |, ", match["causes"]):
-                    if len(cause.split()) <= 2 and _NOT_CAUSES.isdisjoint(split(cause)):
-                        yield Fact(self._subject(match.start()), "allergy", cause, ended)
+        for start, cause, is_over in allergies_in(self.text):
+            ended = today.isoformat() if is_over else None
+            yield Fact(self._subject(start), "allergy", cause, ended)
 
     def _stated(self) -> Iterator[tuple[Fact, bool]]:
         end = 0
@@ -126,6 +135,10 @@ class _Sentence:
         for topic in TOPICS:
             for match in topic.value.finditer(self.text) if topic.cue.search(self.text) else ():
                 before = self.text[: match.start()]
+                if (owned := _OWNED_THING.search(before)) and owned["thing"].split()[
+                    -1
+                ] not in KIN_WORDS:
+                    break
                 if not _DENIED.search(before) or _LOOKS_BACK.search(before[-15:]):
                     ours = not topic.personal and (_US.search(before) or not self._named(before))
                     owner = FAMILY if ours else self._subject(match.start())

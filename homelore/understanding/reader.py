@@ -8,7 +8,7 @@ from homelore.schema import limits
 from homelore.schema.readings import Mention, Reading
 from homelore.understanding.date_rules import read_dates, read_denied_birthdays, read_numeric_dates
 from homelore.understanding.event_rules import read_event
-from homelore.understanding.fact_rules import read_facts
+from homelore.understanding.fact_rules import is_unsure, read_facts
 from homelore.understanding.people_rules import read_entities, read_relations, read_traits
 from homelore.understanding.sketch import rule, sketch
 
@@ -23,7 +23,7 @@ _CHANGE = rule(
     r"|any ?more|instead|these days|this (?:year|term)"
     r"|(?:switch|chang|mov|replac|swapp?|upgrad|increas|reduc|doubl|rais)(?:ed|ing)"
     r"|(?:up|down|over) to|gone up|took over|taking over|start(?:ed|ing)|stopped|quit|dropped"
-    r"|retired|resigned|cancell?ed|sold|traded|the old|outgr[eo]wn?|promoted|first day)\b"
+    r"|left|retired|resigned|cancell?ed|sold|traded|the old|outgr[eo]wn?|promoted|first day)\b"
 )
 _ADDITION = rule(r"\b(?:also|as well|another|second|on top of|in addition|plus)\b|\btoo\W*$")
 _LOOKING_BACK = rule(r"\b(?:was|were|used to|back (?:in|then)|had been)\b")
@@ -56,6 +56,7 @@ def read(text: str, said_on: date) -> Reading:
         first_person=bool(_FIRST_PERSON.search(outline.outline)),
         tells_change=bool(_CHANGE.search(text)),
         tells_addition=bool(_ADDITION.search(text)),
+        is_unsure=all(is_unsure(outline.words_of(part)) for part in outline.sentences),
         looks_back=bool(_LOOKING_BACK.search(text)),
         corrects=bool(_CORRECTION.search(outline.outline)),
     )

@@ -2,6 +2,11 @@
 
 import regex
 
+from homelore.understanding.words import STOP_WORDS
+
+WORD = rf"(?!(?:{'|'.join(sorted(STOP_WORDS))})\b)\p{{L}}[\w-]*+"  # One that carries meaning.
+FEW_WORDS = rf"{WORD}(?: {WORD}){{0,3}}"
+
 _NUMBER = r"\d+(?:[.,]\d+)?"
 _CAPITALISED = r"\p{Lu}(?:[\p{L}\p{M}-]|'(?!s\b))*+"
 _UNITS = (

@@ -160,3 +160,31 @@ def test_a_question_about_what_adds_up_gets_every_value_first(family):
     kiwi = family.say("Leo is allergic to kiwi", on="2025-01-10")
     family.say("The new swimming coach is allergic too, and showed Leo's class her pen")
     assert ids(family.recall("Is Leo allergic to kiwi?", limit=2)) == [kiwi, nuts]
+
+
+@pytest.mark.parametrize(
+    ("attribute", "text"),
+    [("medication", "Leo is on cetirizine"), ("cream", "Leo now also uses cetirizine")],
+)
+def test_false_replacement_a_value_may_come_on_top(family, attribute, text):
+    tell(family, "2024-01-10", "Leo", attribute, "salbutamol")
+    tell(family, "2025-01-10", "Leo", attribute, "cetirizine", text=text)
+    assert [value for _, value in current(family, "Leo")] == ["cetirizine", "salbutamol"]
+    assert superseded(family) == {}
+
+
+def test_a_switch_of_medicine_replaces_it(family):
+    old = tell(family, "2024-01-10", "Leo", "medication", "loratadine")
+    new = tell(family, "2025-01-10", "Leo", "medication", "cetirizine", text="Switched Leo over")
+    assert superseded(family) == {old: new}
+
+
+def test_a_question_about_a_stranger_is_not_answered_with_confidence(family):
+    family.say("Mia is allergic to peanuts")
+    assert family.call("recall", query="What is Mia allergic to?")["confident"]
+    assert not family.call("recall", query="What is Zara allergic to?")["confident"]
+
+
+def test_similar_offers_no_note_that_only_looks_alike(family):
+    family.say("Leo is badly allergic to peanuts")
+    assert "similar" not in family.call("remember", text="Leo is badly allergic to eggs")

@@ -41,6 +41,7 @@ def test_a_value_is_read(text, attribute, value):
         "Mia's teacher is lovely.",
         "The dentist is on Tuesday.",
         "Mia is 7.",
+        "Leo's school bag weighs 3 kg.",
         "Is Leo's shoe size 29?",
         "Leo might need size 30 shoes soon.",
         "Leo is not allergic to cats.",
@@ -78,3 +79,23 @@ def test_any_text_gives_only_whole_facts(pieces):
         assert fact.entity.strip()
         assert fact.attribute.strip()
         assert fact.value.strip()
+
+
+@pytest.mark.parametrize(
+    ("text", "ended", "lasting"),
+    [
+        ("Leo has outgrown his milk allergy", ["milk"], []),
+        ("Leo isn't allergic to eggs any more", ["eggs"], []),
+        ("Leo is no longer allergic to kiwi, but still allergic to nuts", ["kiwi"], ["nuts"]),
+        ("Leo has not outgrown his nut allergy", [], ["nut"]),
+        ("Leo never grew out of his egg allergy", [], ["egg"]),
+        ("Leo has outgrown his coat and is allergic to wool", [], ["wool"]),
+        ("Leo is allergic to nuts, so no more satay any more", [], ["nuts"]),
+        ("Leo is unlikely to have outgrown his nut allergy", [], []),
+        ("We thought Leo was allergic to cats", [], []),
+    ],
+)
+def test_only_plain_words_end_an_allergy(text, ended, lasting):
+    found = read(text, TODAY).facts
+    assert [fact.value for fact in found if fact.ended] == ended
+    assert [fact.value for fact in found if not fact.ended] == lasting

@@ -83,6 +83,8 @@ def show_names(out: Terminal, profile: Reply) -> None:
 
 def _with_history(fact: Reply) -> str:
     lines = [fact["value"] + (ending(fact) or f" (since {fact['since']})")]
+    if guess := fact.get("maybe_now"):
+        lines.append(f"may have changed to {guess['value']} (id {guess['memory_id']})")
     lines += [
         f"was {past['value']} ({past['since']} to {past['until']})"
         for past in fact.get("history", ())
