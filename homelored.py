@@ -23,6 +23,11 @@ logger = logging.getLogger("homelore.daemon")
 def main(argv: Sequence[str] | None = None) -> NoReturn:
     arguments = list(sys.argv[1:] if argv is None else argv)
     options = _parser().parse_args(arguments)
+    if options.check:
+        from homelore.daemon.checking import print_check
+
+        print_check(options.db_path)
+        process.leave(0)
     starter = process.detach() if options.on_demand else process.Terminal()
     status = 0
     try:
@@ -68,9 +73,12 @@ def run(settings: Settings, *, on_demand: bool, on_ready: Callable[[], None]) ->
         # These are slow to import, and a daemon that loses the race for the lock needs none.
         from homelore.daemon.serving import serve
         from homelore.household import Household
+        from homelore.log.backups import Backups
         from homelore.workers.crew import Workers
 
-        household = Household(places.database_path(settings))
+        database = places.database_path(settings)
+        backups = Backups(database, settings.backup_dir, settings.backup_keep)
+        household = Household(database, backups=backups)
         cleanup.callback(household.close)
         workers = Workers(household, settings)
         cleanup.callback(workers.stop)
@@ -98,6 +106,8 @@ def _parser() -> argparse.ArgumentParser:
     )
     # How clients of every release start a daemon: it detaches, reports on stdout and exits if idle.
     parser.add_argument("--on-demand", action="store_true", help=argparse.SUPPRESS)
+    # How `homelore check` has the file read while no daemon runs.
+    parser.add_argument("--check", action="store_true", help=argparse.SUPPRESS)
     return parser
 
 

@@ -37,6 +37,18 @@ class StorageError(HomeloreError):
     code = "storage"
 
 
+class DamagedError(StorageError):
+    """A database or a backup no longer holds what was written to it."""
+
+    code = "damaged"
+
+
+class NoRoomError(StorageError):
+    """The disk is full. Nothing was stored."""
+
+    code = "no_room"
+
+
 class UnavailableError(HomeloreError):
     """The daemon or a model can't be reached now. Trying again later may work."""
 

@@ -1,67 +1,122 @@
 """One file's log, indexes and views, put together.
 
-Two locks, always taken in this order. `writing` lets one change at a time reach the file.
-`lock` guards what is in memory, and is never held while the disk is flushed or a model runs.
+Its locks are always taken in this order. `gate` keeps calls out while the file is replaced.
+`copying` lets one backup, check or purge run at a time. `writing` lets one change at a time reach
+the file. `lock` guards what is in memory, and is never held while the disk is flushed or a model
+runs.
 """
 
+import logging
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
 
+from msgspec.structs import replace as replace_fields
+
+from homelore.errors import DamagedError, NoRoomError, StorageError
 from homelore.indexes.answers import Answers, Extracted
 from homelore.indexes.backlog import Backlog
 from homelore.indexes.catalog import Catalog
+from homelore.indexes.checking import damaged, lost_file, rebuild, require_sound_log
 from homelore.indexes.errands import Errands
+from homelore.indexes.gate import Gate
 from homelore.indexes.memory import Memory
 from homelore.indexes.replay import after, read_note
 from homelore.indexes.tables import mend_tables
 from homelore.indexes.text import TextIndex
 from homelore.indexes.vectors import Vectors
+from homelore.indexes.view import Scope
+from homelore.log import files
+from homelore.log.backups import Backups
 from homelore.log.conversations import Conversations
-from homelore.log.database import Database
+from homelore.log.database import Database, RefusedError
 from homelore.log.entries import Draft, Log, Stamp
+from homelore.log.soundness import changed_entries, page_faults
 from homelore.models.embedder import Embedder
 from homelore.schema.notes import Note
 from homelore.schema.readings import Reading
+from homelore.search.themes import Theme, themes
 
 _MODEL_LOAD_SECONDS = 20
+
+logger = logging.getLogger(__name__)
 
 
 class Household:
     def __init__(
-        self, path: Path, clock: Callable[[], datetime] = lambda: datetime.now(UTC)
+        self,
+        path: Path,
+        clock: Callable[[], datetime] = lambda: datetime.now(UTC),
+        *,
+        backups: Backups | None = None,
     ) -> None:
+        """With `backups` it is the live file: one that is damaged opens for repair alone, and a
+        snapshot comes before any migration."""
         self.path = path
+        self._draft = Path(f"{path}.draft")
         self.clock = clock
-        self.database = Database(path)
+        self.backups = backups or Backups(path)
+        self._is_live = backups is not None
+        self.damage: str | None = None
+        self.gate, self.copying = Gate(), threading.RLock()
+        self.database = Database(path, self._before_migrating)
         self.catalog = Catalog(Vectors(self.database))
         self.memories = self.catalog.memories
         self.writing, self.lock = threading.RLock(), self.catalog.lock
         self.to_read, self.to_embed, self.to_extract = Backlog(), self.catalog.to_embed, Backlog()
-        self.to_prepare = Backlog()
+        self.to_prepare, self.to_snapshot = Backlog(), Backlog()
         self.prepare_context: Callable[[], object] | None = None  # As a hook last asked for it.
         self.given_up: set[str] = set()  # By the language model, until the next `reindex`.
         self.reindexings = 0
         self.errands = Errands()
         self.model_settled = threading.Event()  # Clear only while a model on the disk is loading.
         self.model_settled.set()
-        try:
-            with self.database.transaction() as transaction:
-                mend_tables(transaction)
-            self.log = Log(self.database)
-            self.conversations = Conversations(self.database, self.log)
-            self.text = TextIndex(self.database)
-            self.answers = Answers(self.database)
-            self._replay()
-        except BaseException:
-            self.database.close()
-            raise
+        self._open()
 
     def close(self) -> None:
-        with self.writing:
+        with self.copying, self.writing:
             self.database.close()
+
+    @contextmanager
+    def drafting(self) -> Iterator[Path]:
+        """An empty file in which to build one that will take this one's place."""
+        with files.explained("replace", self.path), files.draft(self._draft) as draft:
+            yield draft
+
+    @contextmanager
+    def alone(self) -> Iterator[None]:
+        with self.gate.shut(), self.copying, self.writing:
+            yield
+
+    def replace_file(self, finished: Path, *, keep_old: bool) -> Path | None:
+        """Close, swap and reopen, while `alone`. Returns the old file's new name."""
+        self.database.close()
+        try:
+            return self.backups.swap_in(finished, self.clock(), keep_old=keep_old)
+        finally:
+            self.reopen()
+
+    def reopen(self) -> None:
+        """The workers carry on: whatever they hold of the old file is no longer current."""
+        embedder = self.vectors.embedder
+        backlogs = (self.to_read, self.to_embed, self.to_extract, self.to_snapshot)
+        self.database.close()
+        with self.lock:
+            self._drop(list(self.memories.values()))
+            self.catalog.switch_vectors(Vectors(self.database), ())
+        try:
+            self._open()
+        except StorageError as error:
+            self.damage = str(error)
+            raise
+        if embedder and not self.damage:
+            self.use_embedder(embedder)
+        for backlog in backlogs:
+            backlog.progress = replace_fields(backlog.progress, model=None)  # To be recorded anew.
+            backlog.hurry()
 
     @property
     def vectors(self) -> Vectors:
@@ -97,7 +152,8 @@ class Household:
         return replace(memory, note=note, local=read_note(note), extracted=extracted)
 
     def waiting(self, backlog: Backlog, most: int) -> list[Memory]:
-        return [self.memories[memory_id] for memory_id in backlog.first(most)]
+        with self.lock:
+            return [self.memories[memory_id] for memory_id in backlog.first(most)]
 
     def embedder(self) -> Embedder | None:
         """It is worth a moment's wait for a model that is loading, but not for a download."""
@@ -115,7 +171,11 @@ class Household:
         vectors = self.vectors
         wanted = [m for m in memories if self.catalog.is_current(m) and vectors.may_embed(m)]
         if wanted:
-            vectors.compute(wanted)
+            rows = vectors.compute(wanted)
+            with self.writing:
+                if any(memory.id not in self.memories for memory in wanted):
+                    return  # One was purged meanwhile. The others are still owed.
+                vectors.store(rows)
             self.catalog.place(vectors.load(wanted))
             self.to_prepare.wake.set()
 
@@ -132,6 +192,8 @@ class Household:
     def keep_extraction(self, note: Note, model: str, outcome: Extracted) -> None:
         """It serves every memory with this text, author and day."""
         with self.writing:
+            if not self.catalog.with_text(note.text):  # It may have been purged meanwhile.
+                return
             with self.database.transaction() as transaction:
                 self.answers.keep_extraction(transaction, note, model, outcome)
                 served = [
@@ -143,6 +205,26 @@ class Household:
             for memory in served:
                 self._put(memory, is_read=memory.id not in self.to_read)
 
+    def keep_summary(self, theme: Theme, model: str, summary: str) -> None:
+        with self.writing:
+            if all(memory.id in self.memories for memory in theme.memories):
+                self.answers.keep_summary(theme.key, model, summary)
+
+    def purge(self, stamp: Stamp, ids: Collection[str], *, scrub: bool = True) -> None:
+        """Erase these memories, and all that was derived from them, in one transaction.
+
+        Their traces in the WAL go with `database.scrub`. If that is not done now, a worker does it.
+        """
+        with self.writing:
+            if gone := [self.memories[memory_id] for memory_id in ids]:
+                self._erase(stamp, gone)
+            self.note_erasures()
+            if scrub:
+                self.database.scrub()
+
+    def note_erasures(self) -> None:
+        self.backups.note_erasures(self.log.purged() | self.conversations.ids(erased=True))
+
     def pass_over(self, memory: Memory) -> None:
         """This version is not to be extracted. A later one is looked at afresh."""
         with self.lock:
@@ -151,6 +233,13 @@ class Household:
 
     def reindex(self, *, full: bool) -> None:
         """Mark what is to be worked out again. The marks are stored, so a restart carries on."""
+        with self.copying, files.reading(self.path) as connection:
+            has_bad_pages = bool(page_faults(connection))
+        if has_bad_pages:  # SQLite can't even drop a table whose pages are damaged.
+            with self.alone(), self.drafting() as draft:
+                require_sound_log(self.path)
+                rebuild(self.path, draft)
+                self.replace_file(draft, keep_old=True)
         with self.writing:
             with self.database.transaction() as transaction:
                 mend_tables(transaction)
@@ -163,6 +252,85 @@ class Household:
             self.use_embedder(embedder)  # Whatever vectors the file has lost are now owed.
         for backlog in (self.to_read, self.to_embed, self.to_extract):
             backlog.hurry()
+
+    def _open(self) -> None:
+        self.damage = None
+        try:
+            if self._is_live and (lost := lost_file(self.backups)):
+                raise damaged(self.path, lost.detail)
+            self._load_or_rebuild()
+        except DamagedError as error:
+            if not self._is_live:
+                raise
+            logger.error("The database is damaged. Only status, check and restore are served")
+            self.damage = str(error)
+
+    def _load_or_rebuild(self) -> None:
+        try:
+            self._load()
+        except (RefusedError, NoRoomError):
+            raise
+        except Exception:  # Damage can show as any fault at all.
+            is_made = self.path.is_file() and self.path.stat().st_size
+            if not (is_made and require_sound_log(self.path)):
+                raise
+            logger.warning("The file is damaged, but not its log. It is being made again")
+            with self.drafting() as draft:
+                rebuild(self.path, draft)
+                self.backups.swap_in(draft, self.clock(), keep_old=True)
+            self._load()
+
+    def _load(self) -> None:
+        try:
+            self.database.open()
+            with self.database.reading() as reader:
+                if fault := changed_entries(reader):
+                    raise damaged(self.path, fault)
+            with suppress(NoRoomError), self.database.transaction() as transaction:
+                mend_tables(transaction)
+            self.log = Log(self.database)
+            self.conversations = Conversations(self.database, self.log)
+            self.text = TextIndex(self.database)
+            self.answers = Answers(self.database)
+            self._replay()
+        except BaseException:
+            self.database.close()
+            raise
+        with suppress(StorageError):  # A purge that was cut short. A worker tries again.
+            self.database.scrub()
+        with suppress(OSError):  # What a crash left of a restore may hold what is later purged.
+            for leftover in (self._draft, self._draft.with_suffix(".mended")):
+                files.remove(leftover)
+
+    def _before_migrating(self, version: int) -> None:
+        if self._is_live:
+            self.backups.take_before_migration(version, self.clock())
+
+    def _erase(self, stamp: Stamp, gone: list[Memory]) -> None:
+        ids = {memory.id for memory in gone}
+        kept = [memory for memory in self.memories.values() if memory.id not in ids]
+        summed_up: set[bytes] = set()
+        if self.answers.summaries:
+            with self.lock:
+                found = themes(self.catalog.view(Scope(None)))
+            summed_up = {t.key for t in found if ids.isdisjoint(m.id for m in t.memories)}
+        with self.database.transaction() as transaction:
+            for memory in gone:
+                self.log.erase(transaction, stamp, memory.id)
+            self.text.erase(transaction, gone)
+            self.vectors.erase_all_but(transaction, kept)
+            self.answers.erase_all_but(transaction, (m.note for m in kept), summed_up)
+            self.database.owe_scrub(transaction)
+        self._drop(gone)
+        self.answers = Answers(self.database)
+
+    def _drop(self, memories: list[Memory]) -> None:
+        with self.lock:
+            self.catalog.remove(memories)
+            for memory in memories:
+                self.to_read.owe(memory.id, False)
+                self.to_extract.owe(memory.id, False)
+                self.given_up.discard(memory.id)
 
     def _replay(self) -> None:
         stored = self.text.readings()

@@ -66,6 +66,12 @@ def _seconds(value: object) -> float:
     return seconds
 
 
+def _count(value: object) -> int:
+    if not str(value).strip().isdecimal():
+        raise ValueError("a whole number, 0 or more")
+    return int(str(value))
+
+
 def _one_of(*choices: str) -> Callable[[object], str]:
     def choose(value: object) -> str:
         word = str(value).strip().lower()
@@ -118,6 +124,10 @@ SETTINGS = (
             "Where downloaded models are kept."),
     Setting("daemon.idle_seconds", DAEMON, _seconds, "1800",
             "A daemon that a client started exits after this long unused. 0 is never."),
+    Setting("backup.dir", DAEMON, _path, None,
+            "Where daily snapshots go. Unset: homelore-snapshots, beside the database."),
+    Setting("backup.keep", DAEMON, _count, "7",
+            "How many daily snapshots to keep. 0 takes none."),
     Setting("embedder.backend", DAEMON, _one_of("builtin", "onnx", "openai", "none"), "builtin",
             "builtin, onnx (your own model), openai (a compatible server) or none (words only)."),
     Setting("embedder.path", DAEMON, _path, None,
@@ -167,6 +177,8 @@ class Settings:
     hooks_record: tuple[str, ...] | None
     model_dir: Path
     daemon_idle_seconds: float
+    backup_dir: Path | None
+    backup_keep: int
     embedder_backend: str
     embedder_path: Path | None
     embedder_pooling: str | None

@@ -25,6 +25,11 @@ def path(argument: str) -> str:
     return argument
 
 
+def daemon_path(argument: str) -> str:
+    """The daemon has another working folder, and is spoken to in UTF-8."""
+    return text(os.path.realpath(path(argument)))
+
+
 class Between:
     """A number's type and range, checked before any daemon is started."""
 

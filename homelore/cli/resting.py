@@ -12,19 +12,25 @@ from typing import NamedTuple
 from homelore.client.choices import choice_of
 from homelore.client.places import database_path
 from homelore.errors import StorageError
+from homelore.importers.old_homelore import how_to_import, is_old_database
 from homelore.schema.members import member_id, plain
 from homelore.settings import Settings
 
 # The command line may not import the log, so a test holds these to what the daemon says.
 APPLICATION_ID = 0x484C4F52
-NEWEST_FORMAT = 2
+NEWEST_FORMAT = 3
 _VISIBLE_MEMORIES = """
     CREATE TEMP TABLE visible AS
     SELECT first.sequence AS slot, json_extract(newest.payload, '$.private') IS TRUE AS private
     FROM entries AS first JOIN entries AS newest ON newest.sequence = coalesce(
-        (SELECT max(sequence) FROM entries WHERE target = first.id), first.sequence
+        (SELECT max(sequence) FROM entries WHERE target = first.id AND kind = 'correct'),
+        first.sequence
     )
-    WHERE first.kind = 'remember' AND newest.kind != 'forget'
+    WHERE first.kind = 'remember' AND first.payload NOT NULL
+      AND 'forget' IS NOT (
+          SELECT kind FROM entries WHERE target = first.id AND kind IN ('forget', 'restore')
+          ORDER BY sequence DESC
+      )
       AND (NOT private OR first.member = :member)
       AND is_shown(json_extract(newest.payload, '$.category'))
 """
@@ -70,18 +76,6 @@ def holds_other_than(settings: Settings, texts: set[str]) -> bool:
         return bool(connection and any(text not in texts for (text,) in connection.execute(saved)))
 
 
-def damage_in(settings: Settings) -> str | None:
-    """The first thing that SQLite finds wrong with the file's pages."""
-    with _reading(database_path(settings)) as connection:
-        if connection is None:
-            return None
-        try:
-            [verdict] = connection.execute("PRAGMA quick_check(1)").fetchone()
-        except sqlite3.DatabaseError as error:
-            verdict = str(error)
-    return None if verdict == "ok" else " ".join(verdict.split())
-
-
 @contextmanager
 def _reading(database: Path) -> Iterator[sqlite3.Connection | None]:
     """None stands for a database that hasn't been made yet."""
@@ -93,9 +87,7 @@ def _reading(database: Path) -> Iterator[sqlite3.Connection | None]:
             _require_ours(database, connection)
             yield connection
     except (sqlite3.Error, OSError) as error:
-        raise StorageError(
-            f"Could not read {database}: {error}. Check that it is a Homelore database."
-        ) from None
+        raise StorageError(f"Could not read {database}: {error}. Run `homelore check`.") from None
 
 
 @contextmanager
@@ -116,6 +108,8 @@ def _opened_untouched(database: Path) -> Iterator[sqlite3.Connection]:
 
 def _require_ours(database: Path, connection: sqlite3.Connection) -> None:
     if connection.execute("PRAGMA application_id").fetchone()[0] != APPLICATION_ID:
+        if is_old_database(database):
+            raise StorageError(how_to_import(database))
         raise StorageError(f"{database} is not a Homelore database. Choose another with --db-path.")
     if connection.execute("PRAGMA user_version").fetchone()[0] > NEWEST_FORMAT:
         raise StorageError(f"{database} is from a newer Homelore. Upgrade Homelore to read it.")

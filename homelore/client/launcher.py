@@ -66,6 +66,8 @@ def record_launcher(settings: Settings, launcher: Launcher) -> None:
 
     record = places.beside_database(settings, "launcher")
     try:
+        if record.is_file() and record.read_bytes() == json.dumps(vars(launcher)).encode():
+            return  # So that a daemon can still start on a full disk.
         descriptor, draft = tempfile.mkstemp(dir=record.parent, prefix=f"{record.name}.")
         try:
             with os.fdopen(descriptor, "w") as file:

@@ -30,6 +30,14 @@ def log_path(settings: Settings) -> Path:
     return beside_database(settings, "log")
 
 
+def snapshot_folder(settings: Settings) -> Path:
+    return settings.backup_dir or usual_snapshot_folder(database_path(settings))
+
+
+def usual_snapshot_folder(database: Path) -> Path:
+    return database.with_name(f"{database.stem}-snapshots")
+
+
 def socket_path(settings: Settings) -> Path:
     beside = beside_database(settings, "sock")
     if len(bytes(beside)) <= _LONGEST_SOCKET_PATH:

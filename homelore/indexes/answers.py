@@ -1,6 +1,7 @@
 """What a language model has answered, cached by its input, so that a rebuild costs nothing."""
 
 import sqlite3
+from collections.abc import Iterable
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -18,14 +19,16 @@ SCHEMAS = {
             model      TEXT NOT NULL,
             extraction BLOB,
             error      TEXT,              -- Why the model was given up on for this note.
-            stale      INTEGER NOT NULL
+            stale      INTEGER NOT NULL,
+            checksum   INTEGER
         )
     """,
     "summaries": """
         CREATE TABLE summaries (
-            digest  BLOB PRIMARY KEY,  -- Of the very notes that it was written from.
-            model   TEXT NOT NULL,
-            summary TEXT NOT NULL
+            digest   BLOB PRIMARY KEY,  -- Of the very notes that it was written from.
+            model    TEXT NOT NULL,
+            summary  TEXT NOT NULL,
+            checksum INTEGER
         )
     """,
 }
@@ -61,19 +64,25 @@ class Answers:
             return Extracted()
         return self._extractions.get(extraction_key(note), Extracted())
 
+    def model_of(self, note: Note) -> str:
+        query = "SELECT model FROM extractions WHERE digest = ?"
+        return next((row[0] for row in self._database.read(query, [extraction_key(note)])), "")
+
     def keep_extraction(
         self, transaction: sqlite3.Connection, note: Note, model: str, outcome: Extracted
     ) -> None:
         encoded = outcome.extraction and msgspec.json.encode(outcome.extraction)
         transaction.execute(
-            "INSERT OR REPLACE INTO extractions VALUES (?, ?, ?, ?, 0)",
+            "INSERT OR REPLACE INTO extractions VALUES (?, ?, ?, ?, 0, NULL)",
             [extraction_key(note), model, encoded, outcome.error],
         )
         self._extractions[extraction_key(note)] = outcome
 
     def keep_summary(self, key: bytes, model: str, summary: str) -> None:
         with self._database.transaction() as transaction:
-            transaction.execute("REPLACE INTO summaries VALUES (?, ?, ?)", [key, model, summary])
+            transaction.execute(
+                "REPLACE INTO summaries VALUES (?, ?, ?, NULL)", [key, model, summary]
+            )
             self.summaries[key] = summary
 
     def drop_summaries_but(self, wanted: set[bytes]) -> None:
@@ -82,6 +91,13 @@ class Answers:
             with self._database.transaction() as transaction:
                 transaction.executemany("DELETE FROM summaries WHERE digest = ?", zip(unwanted))
                 self.summaries = {k: text for k, text in self.summaries.items() if k in wanted}
+
+    def erase_all_but(
+        self, transaction: sqlite3.Connection, notes: Iterable[Note], summaries: set[bytes]
+    ) -> None:
+        """It goes by what is to stay, so that it also finds answers about earlier versions."""
+        keep_digests(transaction, "extractions", set(map(extraction_key, notes)))
+        keep_digests(transaction, "summaries", summaries)
 
     def mark_stale(self, transaction: sqlite3.Connection, *, everything: bool) -> None:
         """What failed, or everything, is asked again. Old answers serve until then."""
@@ -94,6 +110,12 @@ class Answers:
         if everything:
             transaction.execute("DELETE FROM summaries")
             self.summaries = {}
+
+
+def keep_digests(transaction: sqlite3.Connection, table: str, wanted: set[bytes]) -> None:
+    rows = transaction.execute(f"SELECT rowid, digest FROM {table}").fetchall()
+    unwanted = ([row] for row, key in rows if key not in wanted)
+    transaction.executemany(f"DELETE FROM {table} WHERE rowid = ?", unwanted)
 
 
 def extraction_key(note: Note) -> bytes:

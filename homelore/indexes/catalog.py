@@ -1,7 +1,7 @@
 """What is held in memory: every memory as it stands, its vector, and the views that hold it."""
 
 import threading
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 from homelore.indexes.backlog import Backlog
 from homelore.indexes.memory import Memory
@@ -45,7 +45,7 @@ class Catalog:
             return [memory for memory in found if memory.note.text == text]
 
     def is_current(self, memory: Memory) -> bool:
-        return self.memories[memory.id] is memory
+        return self.memories.get(memory.id) is memory
 
     def put(self, memory: Memory) -> None:
         """Add a memory, or replace an earlier version of it."""
@@ -59,6 +59,21 @@ class Catalog:
                 self.vectors.discard(old)
             self._refresh_views(old, memory)
             self._owe_vector(memory)
+            self.changes += 1
+
+    def remove(self, memories: Collection[Memory]) -> None:
+        with self.lock:
+            for memory in memories:
+                del self.memories[memory.id]
+                self.vectors.discard(memory)
+                self.to_embed.owe(memory.id, False)
+                for view in self._views.values():
+                    view.remove(memory)
+            self._ids_by_text = {
+                text: kept
+                for text, ids in self._ids_by_text.items()
+                if (kept := {each: None for each in ids if each in self.memories})
+            }
             self.changes += 1
 
     def place(self, found: Iterable[Embedded]) -> None:

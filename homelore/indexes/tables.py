@@ -2,9 +2,12 @@
 
 import logging
 import sqlite3
+import zlib
+from collections.abc import Iterator
 from contextlib import closing
 
 from homelore.indexes import answers, text, vectors
+from homelore.log import checksums, files
 
 # Only `homelore status` reads it, to tell what is owed while no daemon runs.
 _MODELS_SCHEMA = """
@@ -12,23 +15,15 @@ _MODELS_SCHEMA = """
         job      TEXT PRIMARY KEY,  -- embedder or extractor
         settings TEXT NOT NULL,     -- A digest of those that chose it.
         name     TEXT NOT NULL,
-        remote   INTEGER NOT NULL
+        remote   INTEGER NOT NULL,
+        checksum INTEGER
     )
 """
 _SCHEMAS = {**text.SCHEMAS, **answers.SCHEMAS, "vectors": vectors.SCHEMA, "models": _MODELS_SCHEMA}
 _FULL_TEXT_PARTS = ("data", "idx", "content", "docsize", "config")
-# A model's vectors are all as long, and a word's sign bits take a 32nd of that, rounded up.
-_DROP_MISSHAPEN_VECTORS = """
-    WITH lengths AS (
-        SELECT model, length(vector) AS bytes, count(*) AS times FROM vectors
-        WHERE typeof(vector) = 'blob' AND length(vector) > 0 AND length(vector) % 4 = 0
-        GROUP BY model, bytes
-    ), usual AS (SELECT model, bytes, max(times) FROM lengths GROUP BY model)
-    DELETE FROM vectors
-    WHERE (model, length(vector)) NOT IN (SELECT model, bytes FROM usual)
-       OR typeof(vector) != 'blob' OR typeof(words) NOT IN ('blob', 'null')
-       OR length(words) % ((length(vector) + 31) / 32) != 0
-"""
+_FINGERPRINT = zlib.crc32("".join(_SCHEMAS.values()).encode())
+_LOST_WORDS = "SELECT 1 FROM readings WHERE reader AND slot NOT IN (SELECT rowid FROM words)"
+KEPT_ROW_BY_ROW = [name for name in _SCHEMAS if name != "words"]
 
 logger = logging.getLogger(__name__)
 
@@ -43,14 +38,46 @@ def mend_tables(transaction: sqlite3.Connection) -> None:
             logger.warning("The %s table is damaged or out of date. It is being made again", name)
         _drop(transaction, name)
         transaction.execute(schema)
-    transaction.execute(_DROP_MISSHAPEN_VECTORS)
+    checksums.keep_filled(transaction)
+    for name in KEPT_ROW_BY_ROW:
+        transaction.execute(
+            f"DELETE FROM {name} WHERE NOT {checksums.is_intact(transaction, name)}"
+        )
     text.mark_outdated(transaction)
+    if not _were_made_by_us(transaction):
+        transaction.execute("REPLACE INTO meta (key, value) VALUES ('indexes', ?)", [_FINGERPRINT])
+
+
+def index_faults(copy: sqlite3.Connection) -> Iterator[str]:
+    """Those of another release are not damaged, only due to be made again. It writes to `copy`."""
+    if not _were_made_by_us(copy):
+        return
+    try:
+        for name, schema in _SCHEMAS.items():
+            if _definition(copy, name) != _as_stored(name, schema):
+                yield f"The {name} table is missing, or its definition is damaged."
+                return
+            if not _is_sound(copy, name):
+                yield "The full-text index is damaged."
+            elif name in KEPT_ROW_BY_ROW and (rows := checksums.count_changed(copy, name)):
+                yield f"The {name} table is damaged in {rows:,} of its rows."
+        if copy.execute(_LOST_WORDS).fetchone():
+            yield "The full-text index lacks some memories."
+    except files.READ_FAULTS as error:
+        yield f"An index can't be read: {str(error)[:200]}."
 
 
 def record_model(
     transaction: sqlite3.Connection, job: str, settings: str, name: str, remote: bool
 ) -> None:
-    transaction.execute("REPLACE INTO models VALUES (?, ?, ?, ?)", [job, settings, name, remote])
+    transaction.execute(
+        "REPLACE INTO models VALUES (?, ?, ?, ?, NULL)", [job, settings, name, remote]
+    )
+
+
+def _were_made_by_us(connection: sqlite3.Connection) -> bool:
+    query = "SELECT 1 FROM meta WHERE key = 'indexes' AND value = ?"
+    return bool(connection.execute(query, [_FINGERPRINT]).fetchone())
 
 
 def _definition(connection: sqlite3.Connection, name: str) -> str | None:
@@ -65,7 +92,7 @@ def _as_stored(name: str, schema: str) -> str | None:
 
 
 def _is_sound(transaction: sqlite3.Connection, name: str) -> bool:
-    """The other tables are checked row by row, as they are loaded."""
+    """The other tables are checked row by row."""
     if name != "words":
         return True
     try:

@@ -1,6 +1,7 @@
 """The full-text index, and the local reader's output, which is written with it."""
 
 import sqlite3
+from collections.abc import Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -26,7 +27,8 @@ SCHEMAS = {
             reader     INTEGER NOT NULL,  -- The reader's version, or 0 if it is to be read again.
             reading    BLOB NOT NULL,
             passage    BLOB NOT NULL,     -- The digest that its vector is kept under,
-            extraction BLOB NOT NULL      -- and that of its extraction.
+            extraction BLOB NOT NULL,     -- and that of its extraction.
+            checksum   INTEGER
         )
     """,
 }
@@ -63,7 +65,7 @@ class TextIndex:
             [memory.slot, " ".join(dict.fromkeys(terms(memory.searchable)))],
         )
         transaction.execute(
-            "INSERT OR REPLACE INTO readings VALUES (?, ?, ?, ?, ?, ?)",
+            "INSERT OR REPLACE INTO readings VALUES (?, ?, ?, ?, ?, ?, NULL)",
             [
                 memory.slot,
                 memory.version,
@@ -73,6 +75,13 @@ class TextIndex:
                 extraction_key(memory.note),
             ],
         )
+
+    def erase(self, transaction: sqlite3.Connection, memories: Sequence[Memory]) -> None:
+        for memory in memories:
+            transaction.execute("DELETE FROM words WHERE rowid = ?", [memory.slot])
+            transaction.execute("DELETE FROM readings WHERE slot = ?", [memory.slot])
+        # A deletion only notes the words once more, as deleted. FTS5 can do better from 3.42 on.
+        transaction.execute("INSERT INTO words (words) VALUES ('rebuild')")
 
     def readings(self) -> dict[int, Stored]:
         """By the entry that was read. A damaged one is left out, and so is owed again."""

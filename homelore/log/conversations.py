@@ -1,11 +1,11 @@
 """Recorded conversations. They are no memories: nothing indexes them, and no model reads them."""
 
 import sqlite3
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from homelore.log.database import Database
-from homelore.log.entries import Log, new_id
+from homelore.log.entries import Log, keyed, new_id
 
 
 class Source(NamedTuple):
@@ -48,14 +48,17 @@ _HEADINGS = """
 class Conversations:
     def __init__(self, database: Database, log: Log) -> None:
         self._database = database
-        self._key = log.import_key
+        self._log = log
 
     def add(self, source: Source, messages: Sequence[Message]) -> tuple[str, int]:
         """Keep the messages that are new. Returns the conversation's id, and how many were."""
+        identity = (source.member, source.client, source.source_id)
+        secret = self._log.secret_for(*identity)
         with self._database.transaction() as transaction:
-            conversation, is_erased = self._find_or_start(transaction, source)
+            key = keyed(secret, *identity)
+            conversation, is_erased = self._find_or_start(transaction, source, key)
             rows = [
-                (conversation, self._key(m.role, m.text, m.occurrence), m.role, m.at, m.text)
+                (conversation, keyed(secret, m.role, m.text, m.occurrence), m.role, m.at, m.text)
                 for m in messages
                 if not is_erased
             ]
@@ -81,6 +84,18 @@ class Conversations:
         )
         return [Message(*row) for row in rows]
 
+    def quoting(self, member: str, texts: Collection[str]) -> tuple[str, ...]:
+        query = (
+            "SELECT DISTINCT id FROM conversations JOIN messages ON conversation = id"
+            " WHERE member = ? AND instr(text, ?)"
+        )
+        rows = (row for text in texts for row in self._database.read(query, [member, text]))
+        return tuple(dict.fromkeys(conversation for (conversation,) in rows))
+
+    def ids(self, *, erased: bool) -> set[str]:
+        rows = self._database.read("SELECT id FROM conversations WHERE erased = ?", [erased])
+        return {conversation for (conversation,) in rows}
+
     def erase(self, conversation: str) -> None:
         """Its key stays, so that sending it again brings nothing back."""
         with self._database.transaction() as transaction:
@@ -89,9 +104,11 @@ class Conversations:
                 "UPDATE conversations SET erased = TRUE, project = NULL WHERE id = ?",
                 [conversation],
             )
+            self._database.owe_scrub(transaction)
 
-    def _find_or_start(self, transaction: sqlite3.Connection, source: Source) -> tuple[str, bool]:
-        key = self._key(source.member, source.client, source.source_id)
+    def _find_or_start(
+        self, transaction: sqlite3.Connection, source: Source, key: bytes
+    ) -> tuple[str, bool]:
         finding = "SELECT id, erased FROM conversations WHERE import_key = ?"
         while not (found := transaction.execute(finding, [key]).fetchone()):
             transaction.execute(  # An id that is already taken is ignored, and another is drawn.

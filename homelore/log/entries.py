@@ -7,14 +7,15 @@ of that memory keep their envelopes and import key, with no payload.
 import hmac
 import secrets
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, cast, get_args
 
 import msgspec
 
-from homelore.errors import StorageError
+from homelore.errors import DamagedError
 from homelore.log.database import Database
+from homelore.schema.exports import StoredEntry
 from homelore.schema.notes import Note
 
 Kind = Literal["remember", "correct", "forget", "restore", "purge"]
@@ -23,7 +24,11 @@ _ID_LETTERS = "abcdefghjkmnpqrstuvwxyz"  # None that looks like a digit.
 _PAGE = 2_000
 _COLUMNS = "sequence, id, kind, member, at, target, payload"
 _PURGED = "SELECT target FROM entries WHERE kind = 'purge' AND target NOT NULL"
-_WITH_A_NOTE = ("remember", "correct")
+_KEY_IN_USE = """
+    SELECT 1 FROM entries WHERE import_key = ?1
+    UNION ALL SELECT 1 FROM conversations WHERE import_key = ?1
+"""
+WITH_A_NOTE = ("remember", "correct")
 _decode_note = msgspec.json.Decoder(Note).decode
 
 
@@ -39,6 +44,7 @@ class Draft(NamedTuple):
     note: Note | None = None
     target: str | None = None
     import_key: bytes | None = None
+    copy_of: StoredEntry | None = None  # From an export: it keeps its own id, member and time.
 
 
 class Entry(NamedTuple):
@@ -54,26 +60,36 @@ class Entry(NamedTuple):
 class Log:
     def __init__(self, database: Database) -> None:
         self._database = database
-        [(self._import_secret,)] = database.read(
-            "SELECT value FROM meta WHERE key = 'import_secret'"
-        )
+        # This file's own comes first, and then those of the exports that were brought in.
+        query = "SELECT value FROM meta WHERE key GLOB 'import_secret*' ORDER BY key"
+        self.import_secrets: tuple[bytes, ...] = tuple(row[0] for row in database.read(query))
 
     def append(self, transaction: sqlite3.Connection, stamp: Stamp, draft: Draft) -> Entry:
+        if draft.copy_of:
+            return self.decode(draft.copy_of, self.insert(transaction, draft.copy_of))
         entry_id = new_id()
         while transaction.execute("SELECT 1 FROM entries WHERE id = ?", [entry_id]).fetchone():
             entry_id = new_id()
         at = stamp.now.astimezone(UTC)
-        [sequence] = transaction.execute(
+        row = StoredEntry(
+            *(entry_id, draft.kind, stamp.member),
+            *(at.isoformat(), stamp.now.date().isoformat(), str(stamp.now.tzinfo)),
+            *(draft.target, draft.import_key, draft.note),
+        )
+        sequence = self.insert(transaction, row)
+        return Entry(sequence, entry_id, draft.kind, stamp.member, at, draft.target, draft.note)
+
+    def insert(self, transaction: sqlite3.Connection, row: StoredEntry) -> int:
+        [(sequence,)] = transaction.execute(
             "INSERT INTO entries (id, kind, member, at, day, zone, target, import_key, payload)"
             " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING sequence",
-            [
-                *(entry_id, draft.kind, stamp.member),
-                *(at.isoformat(), stamp.now.date().isoformat(), str(stamp.now.tzinfo)),
-                *(draft.target, draft.import_key),
-                msgspec.json.encode(draft.note).decode() if draft.note else None,
-            ],
-        ).fetchall()[0]
-        return Entry(sequence, entry_id, draft.kind, stamp.member, at, draft.target, draft.note)
+            [*msgspec.structs.astuple(row)[:-1], _encoded(row.payload)],
+        ).fetchall()
+        return int(sequence)
+
+    def decode(self, row: StoredEntry, sequence: int = 0) -> Entry:
+        kind, payload = cast(Kind, row.kind), _encoded(row.payload)
+        return self._entry(sequence, row.id, kind, row.member, row.at, row.target, payload)
 
     def __iter__(self) -> Iterator[Entry]:
         """Every entry but those of purged memories, which are as if they had never been."""
@@ -87,10 +103,38 @@ class Log:
         return {memory_id for (memory_id,) in self._database.read(_PURGED)}
 
     def history(self, memory_id: str) -> list[Entry]:
-        return self._select("id = ?1 OR target = ?1 ORDER BY sequence", memory_id)
+        """A purged memory has none."""
+        condition = f"(id = ?1 OR target = ?1) AND NOT EXISTS ({_PURGED} AND target = ?1)"
+        return self._select(f"{condition} ORDER BY sequence", memory_id)
+
+    def purger(self, memory_id: str) -> str | None:
+        """The member who purged it, if anyone has."""
+        query = "SELECT member FROM entries WHERE target = ? AND kind = 'purge'"
+        return next((member for (member,) in self._database.read(query, [memory_id])), None)
+
+    def erase(self, transaction: sqlite3.Connection, stamp: Stamp, memory_id: str) -> None:
+        transaction.execute(
+            "UPDATE entries SET payload = NULL WHERE id = ?1 OR target = ?1", [memory_id]
+        )
+        self.append(transaction, stamp, Draft("purge", target=memory_id))
 
     def import_key(self, *identity: object) -> bytes:
-        return hmac.digest(self._import_secret, msgspec.json.encode(identity), "sha256")[:16]
+        return keyed(self.secret_for(*identity), *identity)
+
+    def secret_for(self, *identity: object) -> bytes:
+        """This file's own, unless what has this identity came in with another file's export."""
+        own, *learned = self.import_secrets
+        known = (s for s in learned if self._database.read(_KEY_IN_USE, [keyed(s, *identity)]))
+        return next(known, own)
+
+    def learn_secrets(self, secrets: Iterable[bytes]) -> None:
+        if new := [
+            secret for secret in dict.fromkeys(secrets) if secret not in self.import_secrets
+        ]:
+            with self._database.transaction() as transaction:
+                rows = [(f"import_secret:{secret.hex()}", secret) for secret in new]
+                transaction.executemany("INSERT INTO meta (key, value) VALUES (?, ?)", rows)
+            self.import_secrets += tuple(new)
 
     def has_imported(self, key: bytes) -> bool:
         return bool(self._database.read("SELECT 1 FROM entries WHERE import_key = ?", [key]))
@@ -110,13 +154,40 @@ class Log:
         payload: str | None,
     ) -> Entry:
         try:
-            note = _decode_note(payload or "") if kind in _WITH_A_NOTE else None
+            note = _decode_note(payload or "") if kind in WITH_A_NOTE else None
             return Entry(sequence, entry_id, kind, member, datetime.fromisoformat(at), target, note)
         except (msgspec.DecodeError, ValueError) as error:
-            raise StorageError(
-                f"Entry {entry_id} in {self._database.path} is damaged. "
-                "Keep the file, and go back to a copy of it."
+            raise DamagedError(
+                f"Entry {entry_id} in {self._database.path} is damaged. Run `homelore check`."
             ) from error
+
+
+def keyed(secret: bytes, *identity: object) -> bytes:
+    return hmac.digest(secret, msgspec.json.encode(identity), "sha256")[:16]
+
+
+def _encoded(payload: object) -> str | None:
+    return None if payload is None else msgspec.json.encode(payload).decode()
+
+
+def undecodable(connection: sqlite3.Connection) -> list[str]:
+    """The ids of the entries that a replay would stop at."""
+    rows = "SELECT id, kind, at, target, CAST(payload AS BLOB) FROM entries NOT INDEXED"
+    marks = connection.execute("SELECT target FROM entries NOT INDEXED WHERE kind = 'purge'")
+    purged, earlier, damaged = {target for (target,) in marks}, {None}, []
+    for entry_id, kind, at, target, payload in connection.execute(f"{rows} ORDER BY sequence"):
+        if (target or entry_id) in purged:
+            continue
+        try:
+            datetime.fromisoformat(at)
+            if kind in WITH_A_NOTE:
+                _decode_note(payload or b"")
+            if kind not in get_args(Kind) or target not in earlier:
+                damaged.append(entry_id)
+        except (msgspec.DecodeError, ValueError, TypeError):
+            damaged.append(entry_id)
+        earlier.add(entry_id)
+    return damaged
 
 
 def new_id() -> str:

@@ -4,6 +4,8 @@ import secrets
 import sqlite3
 from collections.abc import Callable
 
+from homelore.log import checksums
+
 APPLICATION_ID = 0x484C4F52  # "HLOR"
 
 
@@ -56,7 +58,17 @@ def add_conversations(connection: sqlite3.Connection) -> None:
     """)
 
 
-MIGRATIONS: list[Callable[[sqlite3.Connection], None]] = [create_log, add_conversations]
+def add_checksums(connection: sqlite3.Connection) -> None:
+    for table in ("entries", "meta", "conversations", "messages"):
+        connection.execute(f"ALTER TABLE {table} ADD COLUMN checksum INTEGER")
+        checksums.fill(connection, table)
+
+
+MIGRATIONS: list[Callable[[sqlite3.Connection], None]] = [
+    create_log,
+    add_conversations,
+    add_checksums,
+]
 
 
 def format_version(connection: sqlite3.Connection) -> int:

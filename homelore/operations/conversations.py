@@ -62,7 +62,10 @@ def show_conversation(caller: Caller, request: ShowConversation) -> Transcript:
 def erase_conversation(caller: Caller, request: ById) -> Forgotten:
     """Delete one of your recorded conversations for good. It is never recorded again."""
     _require_own(caller, request.id)
-    caller.household.conversations.erase(request.id)
+    with caller.household.copying:
+        caller.household.conversations.erase(request.id)
+        caller.household.note_erasures()
+        caller.household.database.scrub()
     return Forgotten(True)
 
 

@@ -18,12 +18,23 @@ def newest(view: View, slots: Iterable[int], count: int) -> list[Memory]:
 def page(
     caller: Caller, view: View, slots: Iterable[int], cursor: str | None, limit: int, room: int
 ) -> tuple[tuple[MemoryShown, ...], str | None]:
+    return page_of(caller, view, (view.memories[slot] for slot in slots), cursor, limit, room)
+
+
+def page_of(
+    caller: Caller,
+    view: View,
+    memories: Iterable[Memory],
+    cursor: str | None,
+    limit: int,
+    room: int,
+) -> tuple[tuple[MemoryShown, ...], str | None]:
     """The newest memories after the cursor, and the next cursor if any are left."""
     if cursor:
         last = caller.visible(cursor)
         if last is None:
             raise InvalidError("That cursor is not one of ours. Start again without it.")
-        slots = (slot for slot in slots if view.memories[slot].order < last.order)
-    found, moment = newest(view, slots, limit + 1), caller.moment()
+        memories = (memory for memory in memories if memory.order < last.order)
+    found, moment = heapq.nlargest(limit + 1, memories, key=lambda m: m.order), caller.moment()
     shown = fitting((show(memory, view, moment) for memory in found[:limit]), room, at_least=1)
     return shown, shown[-1].id if len(shown) < len(found) else None

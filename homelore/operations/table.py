@@ -7,7 +7,7 @@ from typing import Any, TypeVar, get_type_hints
 
 import msgspec
 
-from homelore.errors import ForbiddenError, NotFoundError
+from homelore.errors import DamagedError, ForbiddenError, NotFoundError
 from homelore.operations.arguments import parse_arguments
 from homelore.operations.caller import Caller
 from homelore.schema.notes import Record
@@ -29,13 +29,19 @@ class Operation:
     writes: bool
     destructive: bool
     tool_set: str | None  # The MCP set that offers it. None keeps it from assistants.
+    in_repair: bool  # It is served even while the database is damaged.
 
 
 OPERATIONS: dict[str, Operation] = {}
 
 
 def operation(
-    name: str, *, writes: bool = False, destructive: bool = False, tool_set: str | None = None
+    name: str,
+    *,
+    writes: bool = False,
+    destructive: bool = False,
+    tool_set: str | None = None,
+    in_repair: bool = False,
 ) -> Callable[[Run], Run]:
     """Declare a function as an operation. Its docstring is what assistants and users read."""
 
@@ -50,6 +56,7 @@ def operation(
             writes=writes,
             destructive=destructive,
             tool_set=tool_set,
+            in_repair=in_repair,
         )
         return run
 
@@ -68,7 +75,10 @@ def perform(caller: Caller, name: str, arguments: Mapping[str, Any]) -> dict[str
             "Connect without --read-only to make changes."
         )
     request, set_aside = parse_arguments(arguments, chosen.request)
-    reply = chosen.run(caller, request)
+    with caller.household.gate.passing():
+        if caller.household.damage and not chosen.in_repair:
+            raise DamagedError(caller.household.damage)
+        reply = chosen.run(caller, request)
     result: dict[str, Any] = msgspec.json.decode(msgspec.json.encode(reply))
     if set_aside or isinstance(reply, Saved):
         result |= _warnings([*set_aside, *result.get("warnings", ())])

@@ -13,7 +13,7 @@ from homelore.schema.replies import Reindexing, Status
 from homelore.schema.requests import Nothing, Reindex
 
 
-@operation("status")
+@operation("status", in_repair=True)
 def status(caller: Caller, request: Nothing) -> Status:
     """How many memories there are, how many still wait to be indexed or extracted, and why."""
     household = caller.household
@@ -44,6 +44,8 @@ def status(caller: Caller, request: Nothing) -> Status:
         embedder=replace(embedder, pending=len(to_embed)),
         extractor=replace(extractor, pending=len(to_extract), given_up=len(given_up)),
         settings=caller.daemon.settings,
+        damage=household.damage,
+        snapshot_error=household.to_snapshot.progress.error,
     )
 
 

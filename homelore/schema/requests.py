@@ -145,5 +145,24 @@ class Reindex(Request, frozen=True, kw_only=True):
     full: bool = False
 
 
+class ListArchive(Request, frozen=True, kw_only=True):
+    limit: Limit = 20
+    cursor: Name | None = None
+
+
+class Purge(Request, frozen=True, kw_only=True):
+    ids: Annotated[tuple[Name, ...], Meta(min_length=1, max_length=limits.LIST_ITEMS)]
+
+
+class Backup(Request, frozen=True, kw_only=True):
+    folder: Query
+
+
+class Restore(Request, frozen=True, kw_only=True):
+    source: Annotated[Query, Meta(description="A folder, for its newest backup, or one file")]
+    force: bool = False
+    keep_newer: bool = False
+
+
 class Nothing(Request, frozen=True, kw_only=True):
     pass

@@ -7,6 +7,7 @@ from homelore.settings import Settings
 from homelore.workers.extracting import Extractor
 from homelore.workers.indexing import Rereader, Vectorizer
 from homelore.workers.preparing import Preparer
+from homelore.workers.snapshots import Snapshotter
 from homelore.workers.worker import Worker
 
 _STOP_SECONDS = 1.0
@@ -14,7 +15,11 @@ _STOP_SECONDS = 1.0
 
 class Workers:
     def __init__(self, household: Household, settings: Settings) -> None:
-        self._workers: list[Worker] = [Rereader(household), Preparer(household)]
+        self._workers: list[Worker] = [
+            Rereader(household),
+            Preparer(household),
+            Snapshotter(household),
+        ]
         if settings.embedder_backend != "none":
             self._workers.append(Vectorizer(household, settings))
         if settings.extractor_backend != "none":

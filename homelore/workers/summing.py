@@ -30,7 +30,8 @@ class Summaries:
         self._tries[key] += 1
         notes = [(m.period.iso(), m.note.author, m.note.text) for m in wanted[key].memories]
         try:
-            answers.keep_summary(key, model.name, summarize(model, wanted[key].about, notes))
+            summary = summarize(model, wanted[key].about, notes)
+            self._household.keep_summary(wanted[key], model.name, summary)
         except BadReplyError:
             self._given_up.add(key)
         return True

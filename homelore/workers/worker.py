@@ -24,6 +24,7 @@ log = logging.getLogger(__name__)
 class Worker(ABC):
     first_wait_seconds = 2.0
     longest_wait_seconds = 600.0
+    rest_seconds: float | None = None  # With nothing to do. None is until it is woken.
 
     def __init__(self, household: Household, backlog: Backlog) -> None:
         self.household = household
@@ -67,7 +68,7 @@ class Worker(ABC):
             self.backlog.retry.clear()
             self.busy = True
             try:
-                worked = self.step()
+                worked = not self.household.damage and self.step()
             except Exception as error:
                 self.busy = False
                 if self.stopping.is_set():
@@ -79,7 +80,7 @@ class Worker(ABC):
             wait = self.first_wait_seconds
             if not (worked or self.stopping.is_set()):
                 self.busy = False
-                self.backlog.wake.wait()
+                self.backlog.wake.wait(self.rest_seconds)
 
     def _pause(self, seconds: float, error: Exception) -> None:
         """New work or a `reindex` cuts our own wait short, but not one that a server asked for."""

@@ -21,8 +21,8 @@ DAMAGE = [
     "UPDATE vectors SET vector = x'010203'",
     "UPDATE vectors SET words = x'01'",
     "DROP TABLE extractions",
-    "INSERT INTO extractions VALUES (x'00', 'model', 7, NULL, 0)",
-    "INSERT INTO summaries VALUES (x'00', 'model', CAST(x'ff' AS TEXT))",
+    "INSERT INTO extractions VALUES (x'00', 'model', 7, NULL, 0, NULL)",
+    "INSERT INTO summaries VALUES (x'00', 'model', CAST(x'ff' AS TEXT), NULL)",
 ]
 
 

@@ -103,7 +103,7 @@ def test_a_newer_format_is_refused_and_left_untouched(family):
         family.reopen(f"PRAGMA user_version = {len(migrations.MIGRATIONS) + 1}")
     before = family.path.read_bytes()
     with pytest.raises(StorageError, match="upgrade"):
-        Database(family.path)
+        Database(family.path).open()
     assert family.path.read_bytes() == before
     assert list(family.path.parent.iterdir()) == [family.path]
 

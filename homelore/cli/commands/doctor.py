@@ -1,5 +1,6 @@
-"""It checks the settings, database, daemon, models, key, login service and each assistant's config,
-and puts a question to each assistant's server. It may start a daemon, but saves nothing."""
+"""It checks the settings, database, snapshots, daemon, models, key, login service and each
+assistant's config, and puts a question to each assistant's server. It may start a daemon, but saves
+nothing."""
 
 import argparse
 import sys
@@ -8,6 +9,7 @@ from collections.abc import Iterator
 from homelore.cli import options as flags
 from homelore.cli.daemon_calls import settings_for
 from homelore.cli.setup import checks
+from homelore.cli.setup.backup_checks import check_safekeeping
 from homelore.cli.setup.checks import Finding
 from homelore.cli.terminal import GREEN, RED, YELLOW, Terminal, counted
 from homelore.errors import UsageError
@@ -48,6 +50,7 @@ def _examine(options: argparse.Namespace) -> Iterator[Finding]:
         return
     yield from checks.check_config(settings)
     yield from checks.check_database(settings)
+    yield from check_safekeeping(settings)
     yield from checks.check_daemon(settings)
     yield from checks.check_keys(settings)
     yield from checks.check_service(settings)

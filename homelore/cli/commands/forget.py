@@ -1,5 +1,5 @@
 """It leaves every answer, and a value that it had replaced holds again. Its text stays in the
-database file."""
+database file until `archive purge`."""
 
 import argparse
 

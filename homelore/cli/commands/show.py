@@ -13,7 +13,12 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from homelore.cli.daemon_calls import Reply
 
-_PAST_TENSE = {"remember": "saved", "correct": "corrected", "forget": "forgotten"}
+_PAST_TENSE = {
+    "remember": "saved",
+    "correct": "corrected",
+    "forget": "forgotten",
+    "restore": "restored",
+}
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

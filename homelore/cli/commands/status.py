@@ -64,11 +64,15 @@ def show_status(out: Terminal, status: Reply) -> None:
         ("Memories", f"{status['memories']:,}"),
         ("Waiting", _backlog(status["pending"], running)),
     ]
-    if running:
+    if "damage" in status:
+        rows[3:] = [("Repair", status["damage"])]
+    elif running:
         rows += [
             ("Embedding model", _model(status["embedder"], "search goes by words alone")),
             ("Language model", _model(status["extractor"], "notes are read without one")),
         ]
+    if "snapshot_error" in status:
+        rows.append(("Snapshots", status["snapshot_error"]))
     out.table(rows, indent="")
 
 

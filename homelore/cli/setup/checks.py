@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
-from homelore.cli.resting import damage_in
+from homelore.cli.checking import check
 from homelore.cli.setup.reporting import homely
 from homelore.cli.terminal import counted
 from homelore.client import Connection, connect
@@ -52,8 +52,7 @@ def check_config(settings: Settings) -> Iterator[Finding]:
 
 def check_database(settings: Settings) -> Iterator[Finding]:
     database = database_path(settings)
-    # A file that is read while its daemon writes may look damaged once, but hardly twice.
-    fault = _damage(settings) and _damage(settings)
+    fault = _damage(settings)
     yield fault or _privacy("Database", database) or Finding("Database", "ok", homely(database))
 
 
@@ -72,6 +71,8 @@ def check_daemon(settings: Settings) -> Iterator[Finding]:
     yield Finding("Daemon", "ok", detail)
     for warning in stale:
         yield refusal("Daemon", HomeloreError(warning))._replace(state="warning")
+    if "snapshot_error" in status:
+        yield refusal("Snapshots", HomeloreError(status["snapshot_error"]))
     yield _model("Embedding model", status["embedder"], settings)
     yield _model("Language model", status["extractor"], settings)
 
@@ -143,12 +144,13 @@ def check_round_trip(subject: str, launch: Launch, cure: str) -> Finding:
 
 def _damage(settings: Settings) -> Finding | None:
     try:
-        damage = damage_in(settings)
+        report = check(settings)
     except HomeloreError as error:
         return refusal("Database", error)
-    detail = f"{homely(database_path(settings))} is damaged: {damage}"
-    cure = "Run `homelore stop`, set the file aside, and put your latest backup in its place."
-    return Finding("Database", "fault", detail, cure) if damage else None
+    if report["ok"]:
+        return None
+    detail = f"{homely(database_path(settings))} is damaged. {report['damage'][0]['detail']}"
+    return Finding("Database", "fault", detail, report["cure"])
 
 
 def _settled_status(daemon: Connection) -> dict[str, Any]:

@@ -1,0 +1,38 @@
+"""Having the database checked. No daemon is started for it, since a start mends what it can."""
+
+import subprocess
+from typing import Any
+
+from homelore.cli.daemon_calls import Calls
+from homelore.client import is_running, wire
+from homelore.client.launcher import newest_launcher
+from homelore.client.places import database_path
+from homelore.errors import UnavailableError
+from homelore.settings import Settings
+
+
+def check(settings: Settings) -> dict[str, Any]:
+    if not is_running(settings):
+        report = _at_rest(settings)
+        if report["ok"] or not is_running(settings):  # Or one started, and wrote as we read.
+            return report
+    with Calls(settings, start=False) as daemon:
+        return daemon.call("check", {})
+
+
+def _at_rest(settings: Settings) -> dict[str, Any]:
+    launcher = newest_launcher(settings)
+    done = subprocess.run(
+        launcher.command(["--check", "--db-path", str(database_path(settings))]),
+        env=launcher.environment(settings),
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+    )
+    try:
+        report: dict[str, Any] = wire.decode(done.stdout)["result"]
+    except ValueError:
+        reason = done.stderr.decode(errors="replace").strip().rpartition("\n")[2]
+        raise UnavailableError(
+            f"The check could not run: {reason or 'it gave no reason'}. Install Homelore again."
+        ) from None
+    return report

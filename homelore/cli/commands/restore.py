@@ -1,0 +1,45 @@
+"""It is verified first, and what was purged since stays purged. No file is deleted."""
+
+from __future__ import annotations
+
+import argparse
+
+from homelore.cli import options as flags
+from homelore.cli.daemon_calls import answer
+from homelore.cli.terminal import GREEN, Terminal, counted
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from homelore.cli.daemon_calls import Reply
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "source",
+        type=flags.daemon_path,
+        metavar="DIR",
+        help="a folder, for the newest backup in it, or one backup file",
+    )
+    parser.add_argument(
+        "--force", action="store_true", help="replace a database that holds memories, and rename it"
+    )
+    parser.add_argument(
+        "--keep-newer", action="store_true", help="keep what was saved since, if it can be read"
+    )
+    flags.add_common(parser)
+
+
+def run(options: argparse.Namespace) -> int:
+    answer(options, "restore", flags.given(options, "source", "force", "keep_newer"), _show)
+    return 0
+
+
+def _show(out: Terminal, reply: Reply) -> None:
+    memories = counted(reply["memories"], "memory", "memories")
+    out.line(f"Restored {memories} from {reply['restored']}", GREEN)
+    if carried := reply.get("carried_over"):
+        out.line(f"Kept {counted(carried, 'newer entry', 'newer entries')}.")
+    if purged := reply.get("purged_again"):
+        out.line(f"Erased {counted(purged, 'purged memory', 'purged memories')} again.")
+    if "set_aside" in reply:
+        out.line(f"The database that was there is now {reply['set_aside']}")

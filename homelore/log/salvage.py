@@ -1,0 +1,75 @@
+"""Taking the rows that are still sound out of a file that may be damaged."""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from homelore.log import checksums, files
+from homelore.log.backups import FOLDER_KEY
+
+Row = dict[str, Any]
+
+
+def sound_rows(path: Path, table: str, condition: str = "TRUE") -> Iterator[Row]:
+    """In order, without their checksums. It reads from both ends, up to a page that is bad."""
+    with suppress(*files.READ_FAULTS), files.reading(path) as source:
+        columns = [name for name in checksums.columns_of(source, table) if name != "checksum"]
+        query = (
+            f"SELECT rowid, {', '.join(columns)} FROM {table} NOT INDEXED"
+            f" WHERE rowid > ? AND ({condition}) AND {checksums.is_intact(source, table)}"
+        )
+        last = 0
+        with suppress(*files.READ_FAULTS):
+            for last, *values in source.execute(f"{query} ORDER BY rowid", [0]):  # noqa: B007
+                yield dict(zip(columns, values, strict=True))
+            return
+        from_the_end = []
+        with suppress(*files.READ_FAULTS):
+            for _, *values in source.execute(f"{query} ORDER BY rowid DESC", [last]):
+                from_the_end.append(dict(zip(columns, values, strict=True)))
+        yield from reversed(from_the_end)
+
+
+def insert(transaction: sqlite3.Connection, table: str, row: Row, verb: str = "INSERT") -> None:
+    places = ", ".join("?" * len(row))
+    transaction.execute(
+        f"{verb} INTO {table} ({', '.join(row)}) VALUES ({places})", list(row.values())
+    )
+
+
+def erasures(path: Path) -> set[str]:
+    """The ids of the memories that were purged, and of the conversations that were erased."""
+    return {
+        *(row["target"] for row in sound_rows(path, "entries", "kind = 'purge'")),
+        *(row["id"] for row in sound_rows(path, "conversations", "erased")),
+    }
+
+
+def carry_over(live: Path, transaction: sqlite3.Connection, *, everything: bool) -> int:
+    """Add to a backup what it lacks of the live file. Returns how many entries that was.
+
+    Unless it is everything, it is only the marks of memories that were saved and purged since,
+    which no import may revive.
+    """
+    for row in sound_rows(live, "meta", f"key GLOB '{FOLDER_KEY}*'"):
+        insert(transaction, "meta", row, "INSERT OR IGNORE")
+    purged = erasures(live)
+    held = {entry_id for (entry_id,) in transaction.execute("SELECT id FROM entries")}
+    added: set[str] = set()
+    for row in sound_rows(live, "entries"):
+        memory = row["target"] or row["id"]
+        if memory in purged and memory in held:
+            continue  # It has yet to be erased here, and gets its mark then.
+        has_its_memory = memory == row["id"] or memory in held or memory in added
+        was_erased = row["kind"] == "remember" and row["payload"] is None
+        is_wanted = memory in purged or (everything and not was_erased)
+        if is_wanted and has_its_memory and row["id"] not in held:
+            insert(transaction, "entries", row | {"sequence": None})
+            added.add(row["id"])
+    for row in sound_rows(live, "conversations", "TRUE" if everything else "erased"):
+        insert(transaction, "conversations", row | {"sequence": None}, "INSERT OR IGNORE")
+    for row in sound_rows(live, "messages") if everything else ():
+        insert(transaction, "messages", row | {"sequence": None}, "INSERT OR IGNORE")
+    return len(added)

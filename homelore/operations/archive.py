@@ -1,0 +1,77 @@
+"""The forgotten memories: listing them, bringing one back, and erasing them for good.
+
+None of these is in a tool set. What an assistant forgets, a person can always restore.
+"""
+
+from homelore.errors import ForbiddenError, InvalidError, StorageError
+from homelore.indexes.memory import Memory
+from homelore.log.entries import Draft
+from homelore.operations.caller import Caller
+from homelore.operations.paging import page_of
+from homelore.operations.presenting import room_for
+from homelore.operations.table import operation
+from homelore.schema.members import OWNER
+from homelore.schema.replies import Forgotten, Listed, Purged
+from homelore.schema.requests import ById, ListArchive, Purge
+from homelore.settings import path_text
+
+_USUAL_LIMIT = ListArchive().limit
+
+
+@operation("archive_list")
+def archive_list(caller: Caller, request: ListArchive) -> Listed:
+    """List the forgotten memories, newest first. Pass the reply's cursor to get the next page."""
+    room = room_for(request.limit, _USUAL_LIMIT)
+    with caller.looking() as view:
+        memories = caller.household.memories.values()
+        forgotten = (m for m in memories if m.forgotten and caller.scope.admits(m))
+        return Listed(*page_of(caller, view, forgotten, request.cursor, request.limit, room))
+
+
+@operation("archive_restore", writes=True)
+def archive_restore(caller: Caller, request: ById) -> Forgotten:
+    """Bring a forgotten memory back, with its own id, date and history."""
+    with caller.household.writing:
+        memory = caller.find(request.id, or_forgotten=True)
+        if memory.forgotten:
+            caller.household.append(caller.stamp(), [Draft("restore", target=memory.id)])
+    return Forgotten(False)
+
+
+@operation("archive_purge", writes=True, destructive=True)
+def archive_purge(caller: Caller, request: Purge) -> Purged:
+    """Erase forgotten memories for good: every version, and all that was derived from them.
+    The reply names the backups and recorded conversations that still hold them."""
+    household = caller.household
+    ids = tuple(dict.fromkeys(each.strip().lower() for each in request.ids))
+    with household.copying:
+        with household.writing:
+            # One that the caller has already purged is a retry, which only finishes the job.
+            owed = (each for each in ids if household.log.purger(each) != caller.member)
+            memories = [_purgeable(caller, each) for each in owed]
+            texts = [memory.note.text for memory in memories]
+            household.purge(caller.stamp(), [memory.id for memory in memories], scrub=False)
+        try:
+            household.database.scrub()
+        except StorageError as error:
+            raise StorageError(
+                f"It is erased, but traces may be left until the purge is run again. {error}"
+            ) from error
+        holders, unseen = household.backups.holding(ids)
+    return Purged(
+        purged=ids,
+        backups=tuple(map(path_text, holders)),
+        unchecked=tuple(map(path_text, unseen)),
+        conversations=household.conversations.quoting(caller.member, texts),
+    )
+
+
+def _purgeable(caller: Caller, memory_id: str) -> Memory:
+    memory = caller.find(memory_id, or_forgotten=True)
+    if not memory.forgotten:
+        raise InvalidError(f"Memory {memory.id} is not in the archive. Forget it first.")
+    if caller.member not in (memory.member, OWNER):
+        raise ForbiddenError(
+            f"Only whoever saved {memory.id}, or the owner, can purge it. Ask one of them."
+        )
+    return memory

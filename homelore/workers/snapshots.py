@@ -1,0 +1,20 @@
+"""The daily snapshot, and any purge that a crash or a full disk cut short."""
+
+from homelore.household import Household
+from homelore.workers.worker import Worker
+
+
+class Snapshotter(Worker):
+    rest_seconds = 600.0
+
+    def __init__(self, household: Household) -> None:
+        super().__init__(household, household.to_snapshot)
+
+    def step(self) -> bool:
+        household = self.household
+        with household.copying:
+            household.database.scrub()
+            if household.backups.take_daily(household.clock()):
+                household.note_erasures()
+        self.report(state="ready", error=None)
+        return False
