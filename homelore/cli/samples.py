@@ -8,7 +8,7 @@ from homelore.cli.daemon_calls import Calls
 from homelore.cli.sending import Sender
 from homelore.errors import InvalidError
 from homelore.importers import jsonl
-from homelore.importers.records import Problem, Record
+from homelore.importers.records import UTF_8, Problem, Record
 from homelore.settings import Settings, load_settings
 
 DEMO_FAMILY = resources.files("fixtures") / "demo_family"
@@ -19,7 +19,7 @@ def keyless_settings(db_path: str) -> Settings:
 
 
 def read_records(source: Traversable) -> Iterator[Record]:
-    with source.open("rb") as file:
+    with source.open(encoding=UTF_8) as file:
         for item in jsonl.read(file):
             if isinstance(item, Problem):
                 raise InvalidError(f"{source}, line {item.line}: {item.message}")

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import os
 import sys
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass, field
-from typing import TYPE_CHECKING, Literal
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING
 
 from tqdm import tqdm
 
@@ -15,8 +15,9 @@ from homelore.cli.terminal import Terminal
 from homelore.cli.waiting import progress_bar
 from homelore.errors import InvalidError
 from homelore.importers.batches import Batch, in_batches
-from homelore.importers.formats import STANDARD_INPUT, open_source
-from homelore.importers.records import Problem, Record
+from homelore.importers.formats import STANDARD_INPUT, files_under, has_known_suffix, open_source
+from homelore.importers.jsonl import JSON_LINES
+from homelore.importers.records import Conventions, Format, Item, Problem, Source
 
 if TYPE_CHECKING:
     from homelore.cli.daemon_calls import Reply
@@ -28,7 +29,7 @@ PROBLEMS_KEPT = 1_000  # All are printed as they come. Keeping all would take un
 class Tally:
     imported: int = 0
     skipped: int = 0
-    failed: int = 0  # Lines, and files that could not be read at all.
+    failed: int = 0  # Records, and files that could not be read at all.
     errors: list[Reply] = field(default_factory=list)
     warnings: list[Reply] = field(default_factory=list)
 
@@ -41,54 +42,92 @@ class Sender:
         author: str | None = None,
         dry_run: bool = False,
         again: bool = False,
+        conventions: Conventions | None = None,
     ) -> None:
         self.tally = Tally()
         self._daemon = daemon
         self._author = author
         self._terms = {"author": author, "dry_run": dry_run, "again": again}
+        self._conventions = conventions or Conventions()
+        self._outcomes = 0  # Records sent, and errors reported.
 
-    def send_file(self, path: str) -> None:
-        name = "standard input" if path == STANDARD_INPUT else path
+    def send_path(self, path: str) -> None:
+        """A file or a folder that yields nothing is an error, and never a quiet success."""
+        before = self._outcomes
+        if path != STANDARD_INPUT and Path(path).is_dir():
+            self._send_folder(path)
+        else:
+            self._send_file(path)
+        if self._outcomes == before:
+            nothing = "There are no memories in it. Check that it is the right one."
+            self._report(_name_of(path), Problem(0, nothing))
+
+    def send_records(self, name: str, records: Iterable[Item]) -> None:
+        for batch in in_batches(records, self._author):
+            self._send(name, JSON_LINES, batch)
+
+    def _send_folder(self, folder: str) -> None:
+        files, others = list(files_under(folder)), []
+        with progress_bar("Folder", len(files), unit="files") as bar:
+            for file in files:
+                if has_known_suffix(file) or Path(file).is_dir():
+                    self._send_file(file)
+                else:
+                    others.append(Path(file).name)
+                bar.update()
+        if others:
+            some = ", ".join(others[:3]) + (f" and {len(others) - 3:,} more" * (len(others) > 3))
+            message = f"Files of other kinds were passed over: {some}."
+            self._report(folder, Problem(0, message, is_warning=True))
+
+    def _send_file(self, path: str) -> None:
+        name = _name_of(path)
         try:
-            with open_source(path) as (file, format):
-                size = os.fstat(file.fileno()).st_size if file.seekable() else None
-                with progress_bar("Importing", size, in_bytes=size is not None) as bar:
-                    batch = None
-                    for batch in in_batches(format.read(file), self._author):
-                        self._send(name, batch)
-                        bar.update(len(batch) if size is None else file.tell() - bar.n)
-            if batch is None:
-                raise InvalidError("There are no memories in it. Check that it is the right file.")
+            with (
+                open_source(path, self._conventions) as (source, format),
+                progress_bar("Importing", _size(source, format), unit="lines") as bar,
+            ):
+                for batch in in_batches(format.read(source), self._author):
+                    self._send(name, format, batch)
+                    bar.update(max(batch.last_line - bar.n, 0))
         except InvalidError as error:
             if error.exit_status != 1:
                 raise  # A wrong setting is no fault of this file.
-            self._report("error", name, None, str(error))
+            self._report(name, Problem(0, str(error)))
 
-    def send_records(self, name: str, records: Iterable[Record | Problem]) -> None:
-        for batch in in_batches(records, self._author):
-            self._send(name, batch)
-
-    def _send(self, name: str, batch: Batch) -> None:
-        errors = [asdict(problem) for problem in batch.problems]
+    def _send(self, name: str, format: Format, batch: Batch) -> None:
+        problems = list(batch.problems)
         if batch.records:
-            reply = self._daemon.call("import", {"records": batch.records, **self._terms})
+            reply = self._daemon.call(format.operation, {"records": batch.records, **self._terms})
+            self._outcomes += len(batch.records)
             self.tally.imported += reply["imported"]
             self.tally.skipped += reply["skipped"]
-            errors += reply.get("errors", ())
-            for warning in reply.get("warnings", ()):
-                self._report("warning", name, warning["line"], warning["message"])
-        for error in sorted(errors, key=lambda error: error["line"]):
-            self._report("error", name, error["line"], error["message"])
+            problems += (Problem(**error) for error in reply.get("errors", ()))
+            problems += (Problem(**found, is_warning=True) for found in reply.get("warnings", ()))
+        for problem in sorted(problems, key=lambda problem: problem.line):
+            self._report(name, problem, format.place)
 
-    def _report(
-        self, kind: Literal["error", "warning"], name: str, line: int | None, message: str
-    ) -> None:
+    def _report(self, name: str, problem: Problem, place: str = "line") -> None:
         err = Terminal(sys.stderr)
         show, kept = err.warning, self.tally.warnings
-        if kind == "error":
+        if not problem.is_warning:
             show, kept = err.error, self.tally.errors
             self.tally.failed += 1
+            self._outcomes += 1
+        where = f"{name}, {place} {problem.line}" if problem.line else name
         with tqdm.external_write_mode(file=sys.stderr):
-            show(f"{name}, line {line}: {message}" if line else f"{name}: {message}")
+            show(f"{where}: {problem.message}")
         if len(kept) < PROBLEMS_KEPT:
-            kept.append({"file": name, "line": line, "message": message})
+            kept.append({"file": name, "line": problem.line or None, "message": problem.message})
+
+
+def _name_of(path: str) -> str:
+    return "standard input" if path == STANDARD_INPUT else path
+
+
+def _size(source: Source, format: Format) -> int | None:
+    """In lines, if there is anyone to see the bar."""
+    if format.place != "line" or not sys.stderr.isatty():
+        return None
+    with source.text() as text:
+        return sum(piece.count("\n") for piece in iter(lambda: text.read(1 << 16), "")) + 1

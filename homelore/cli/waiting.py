@@ -17,13 +17,13 @@ if TYPE_CHECKING:
 POLL_SECONDS = 0.1
 
 
-def progress_bar(title: str, total: int | None, *, in_bytes: bool) -> tqdm[NoReturn]:
+def progress_bar(title: str, total: int | None, *, unit: str) -> tqdm[NoReturn]:
     """A bar on standard error. It shows only on a terminal, and is wiped when it closes."""
     return tqdm(
         desc=title,
         total=total,
-        unit="B" if in_bytes else " memories",
-        unit_scale=in_bytes,
+        unit="B" if unit == "bytes" else f" {unit}",
+        unit_scale=unit == "bytes",
         file=sys.stderr,
         disable=None,
         leave=False,
@@ -57,7 +57,7 @@ def _is_downloading(status: Reply) -> bool:
 
 def _follow_download(daemon: Calls, status: Reply) -> Reply:
     Terminal(sys.stderr).line("Downloading the embedding model. This happens only once.", DIM)
-    with progress_bar("Downloading", None, in_bytes=True) as bar:
+    with progress_bar("Downloading", None, unit="bytes") as bar:
         while _is_working(status) and _is_downloading(status):
             bar.total = status["embedder"].get("total_bytes")
             bar.update(status["embedder"].get("downloaded_bytes", 0) - bar.n)
@@ -67,7 +67,7 @@ def _follow_download(daemon: Calls, status: Reply) -> Reply:
 
 def _follow_indexing(daemon: Calls, status: Reply) -> Reply:
     total = status["indexing"]
-    with progress_bar("Indexing", total, in_bytes=False) as bar:
+    with progress_bar("Indexing", total, unit="memories") as bar:
         while _is_working(status) and not _is_downloading(status):
             bar.total = total = max(total, status["indexing"])  # Others may be saving too.
             bar.update(total - status["indexing"] - bar.n)

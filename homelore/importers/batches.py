@@ -8,7 +8,9 @@ from contextlib import closing
 from dataclasses import dataclass, field
 from typing import Any
 
-from homelore.importers.records import Problem, Record
+import msgspec
+
+from homelore.importers.records import NOT_TEXT, Item, Problem, Record
 from homelore.schema import limits
 
 # The call that wraps a batch takes some of a message's size and depth.
@@ -23,6 +25,7 @@ class Batch:
     records: list[dict[str, Any]] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
     size: int = 0
+    last_line: int = 0
 
     def __len__(self) -> int:
         return len(self.records) + len(self.problems)
@@ -41,7 +44,7 @@ class Occurrences:
     def count(self, fields: dict[str, Any]) -> int:
         # The daemon takes "Event date" for event_date, so it must count as the same here.
         fields = {name.strip().lower().replace(" ", "_"): value for name, value in fields.items()}
-        if fields.get("id"):
+        if fields.get("id") or "text" not in fields:
             return 1
         identity = [fields.get("author") or self._default_author]
         identity += [fields.get(name) or None for name in ("text", "event_date", "created_at")]
@@ -55,7 +58,7 @@ class Occurrences:
         self._database.close()
 
 
-def in_batches(items: Iterable[Record | Problem], default_author: str | None) -> Iterator[Batch]:
+def in_batches(items: Iterable[Item], default_author: str | None) -> Iterator[Batch]:
     batch = Batch()
     with closing(Occurrences(default_author)) as occurrences:
         for item in items:
@@ -69,6 +72,7 @@ def in_batches(items: Iterable[Record | Problem], default_author: str | None) ->
                     batch = Batch()
                 batch.records.append(record)
                 batch.size += size
+            batch.last_line = item.line
             if len(batch) == limits.LIST_ITEMS:
                 yield batch
                 batch = Batch()
@@ -82,6 +86,10 @@ def _pack(record: Record, occurrences: Occurrences) -> tuple[dict[str, Any], int
         return Problem(
             record.line, f"The record is nested more than {RECORD_DEPTH} deep. Flatten it."
         )
+    try:
+        msgspec.json.encode(record.fields)
+    except UnicodeError:
+        return Problem(record.line, NOT_TEXT)
     occurrence = occurrences.count(record.fields)
     packed = {"line": record.line, "fields": record.fields, "occurrence": occurrence}
     size = len(json.dumps(packed))  # With every escape and space: the most it can take.

@@ -1,36 +1,105 @@
-"""Opening a file and telling which format it is in. To add a format, list it in FORMATS."""
+"""Finding the files to read, and telling which format each is in. To add one, list it here."""
 
-import io
+import os
+import re
+import shutil
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from homelore.errors import InvalidError
+from homelore.importers.calendars import ICALENDAR
+from homelore.importers.journals import MARKDOWN, TEXT
 from homelore.importers.jsonl import JSON_LINES
-from homelore.importers.records import Format
+from homelore.importers.memory_server import MEMORY_SERVER
+from homelore.importers.old_homelore import OLD_HOMELORE
+from homelore.importers.own_export import OWN_EXPORT
+from homelore.importers.records import NAME_THE_ENCODING, NOT_TEXT, Conventions, Format, Source
+from homelore.importers.spreadsheets import CSV, WORKBOOK
+from homelore.importers.vcard import VCARD
 
-FORMATS = (JSON_LINES,)
 STANDARD_INPUT = "-"
+
+# What a file holds says more than its name, and the first that recognises it wins.
+_TEXT_FORMATS = (OWN_EXPORT, MEMORY_SERVER, VCARD, ICALENDAR, JSON_LINES, CSV, MARKDOWN, TEXT)
+_BY_SUFFIX = {suffix: f for f in (*_TEXT_FORMATS, WORKBOOK) for suffix in f.suffixes}
+_UNKNOWN = (
+    "Homelore doesn't know this file's format. It reads vCard (.vcf), iCalendar (.ics), tables "
+    "(.csv, .xlsx, .ods), Markdown (.md), text (.txt), JSON Lines (.jsonl), and the stores of "
+    "homelore 0.2.0 and the MCP memory server."
+)
 
 
 @contextmanager
-def open_source(path: str) -> Iterator[tuple[io.BufferedReader, Format]]:
-    """The file at `path` with its format. Standard input is always JSON Lines."""
-    piped = path == STANDARD_INPUT
+def open_source(path: str, conventions: Conventions) -> Iterator[tuple[Source, Format]]:
+    """The file at `path` with its format. A failure to read it, even later, is an InvalidError."""
     try:
-        file = open(sys.stdin.fileno() if piped else path, "rb", closefd=not piped)  # noqa: SIM115
-    except IsADirectoryError:
-        raise InvalidError("This is a folder. Name the files in it that you want.") from None
+        with _rereadable(path) as file:
+            source = Source(file, conventions)
+            yield source, _identify(source)
+    except BrokenPipeError:
+        raise
     except OSError as error:
         raise InvalidError(f"{error.strerror}. Check the path and its permissions.") from None
-    with file:
-        yield file, JSON_LINES if piped else _identify(Path(path).suffix.lower(), file.peek())
+    except UnicodeError:
+        raise InvalidError(f"This is not {conventions.encoding}. {NAME_THE_ENCODING}") from None
 
 
-def _identify(suffix: str, head: bytes) -> Format:
-    by_suffix = [format for format in FORMATS if suffix in format.suffixes]
-    if matches := by_suffix or [format for format in FORMATS if format.recognises(head)]:
-        return matches[0]
-    known = ", ".join(f"{format.name} ({format.suffixes[0]})" for format in FORMATS)
-    raise InvalidError(f"Homelore doesn't know this file's format. Convert it to: {known}.")
+def files_under(folder: str) -> Iterator[str]:
+    """In the order of their names, less what is hidden, such as .obsidian and .trash.
+
+    A folder that can't be listed is among them, so that opening it says why.
+    """
+    try:
+        entries = sorted(os.scandir(folder), key=lambda entry: entry.name)
+    except OSError:
+        yield folder
+        return
+    for entry in entries:
+        if entry.name.startswith((".", "~$")):
+            continue
+        if entry.is_dir(follow_symlinks=False):
+            yield from files_under(entry.path)
+        elif entry.is_file():
+            yield entry.path
+
+
+def has_known_suffix(path: str) -> bool:
+    return Path(path).suffix.lower() in _BY_SUFFIX
+
+
+@contextmanager
+def _rereadable(path: str) -> Iterator[Path]:
+    """Readers go through a file twice, so a pipe is copied first. Its usual load is JSON Lines."""
+    piped = path == STANDARD_INPUT
+    with open(sys.stdin.fileno() if piped else path, "rb", closefd=not piped) as file:
+        if file.seekable() and not piped:
+            yield Path(path)
+            return
+        with TemporaryDirectory(prefix="homelore-import-") as scratch:
+            with (copy := Path(scratch, "untitled.jsonl")).open("wb") as spool:
+                shutil.copyfileobj(file, spool)
+            yield copy
+
+
+def _identify(source: Source) -> Format:
+    named = _BY_SUFFIX.get(source.path.suffix.lower())
+    if named is WORKBOOK:
+        return WORKBOOK
+    if OLD_HOMELORE.recognises(source):
+        return OLD_HOMELORE
+    if source.head.startswith("SQLite format 3"):
+        raise InvalidError(
+            "This is a database, but not one of homelore 0.2.0. If it is Homelore's own, use "
+            "`homelore export --db-path FILE`, and import that."
+        )
+    if "\0" in source.head:
+        looks_like_text = named or re.match(r"\W{0,2}(?:\0?[ -~]\0){4}", source.head)
+        raise InvalidError(NOT_TEXT if looks_like_text else _UNKNOWN)
+    if named is MARKDOWN:  # A note may well open with a quoted card or table.
+        return MARKDOWN
+    if found := next((f for f in _TEXT_FORMATS if f.recognises(source)), named):
+        return found
+    raise InvalidError(_UNKNOWN)

@@ -1,43 +1,53 @@
 """JSON Lines: one memory on each line, as `remember`'s arguments plus `created_at` and `id`."""
 
-import codecs
 import io
+import re
 from collections.abc import Iterator
-from typing import IO
+from typing import IO, NamedTuple
 
 import msgspec
 
-from homelore.importers.records import Format, Problem, Record
+from homelore.importers.records import NOT_TEXT, Format, Item, Problem, Record, Source
 from homelore.schema import limits
 
 LINE_CHARACTERS = limits.MESSAGE_BYTES
 _EXAMPLE = '{"text": "Mia took up the cello"}'
-_AN_ARRAY = (
-    "The file is one JSON array, so none of it was read. "
-    "Put each memory on a line of its own: jq -c '.[]' FILE | homelore import -"
-)
+_NOT_LINES = {
+    "[": "The file is one JSON array, so none of it was read. "
+    "Put each memory on a line of its own: jq -c '.[]' FILE | homelore import -",
+    "{": "The file spreads its objects over many lines, so none of it was read. "
+    "Put each on a line of its own: jq -c . FILE | homelore import -",
+}
 _BLANK = " \t\n\N{NO-BREAK SPACE}\N{BYTE ORDER MARK}"  # Joined files have a mark at each seam.
 
 
-def read(file: IO[bytes]) -> Iterator[Record | Problem]:
-    # Bytes that aren't UTF-8 become surrogates, so that they fail only their own line.
-    text = io.TextIOWrapper(file, encoding="utf-8-sig", errors="surrogateescape")
-    try:
-        for number, line in enumerate(_bounded_lines(text), start=1):
-            if line is None:
-                yield Problem(
-                    number,
-                    f"The line is longer than {LINE_CHARACTERS:,} characters. "
-                    "Put each memory on a line of its own.",
-                )
-            elif number == 1 and line.strip(_BLANK) == "[":
-                yield Problem(number, _AN_ARRAY)  # Once, and not for each line of it.
-                return
-            elif line.strip(_BLANK):
-                yield _parse(number, line.strip(_BLANK))
-    finally:
-        if not text.closed:
-            text.detach()
+class Line(NamedTuple):
+    number: int
+    text: str
+
+
+def read(text: IO[str]) -> Iterator[Item]:
+    for line in lines(text):
+        if isinstance(line, Problem):
+            yield line
+        elif line.number == 1 and line.text in _NOT_LINES:
+            yield Problem(1, _NOT_LINES[line.text])  # Once, and not for each line of it.
+            return
+        else:
+            yield _parse(*line)
+
+
+def lines(text: IO[str]) -> Iterator[Line | Problem]:
+    """Those that hold anything."""
+    for number, line in enumerate(_bounded_lines(text), start=1):
+        if line is None:
+            yield Problem(
+                number,
+                f"The line is longer than {LINE_CHARACTERS:,} characters. "
+                "Put each memory on a line of its own.",
+            )
+        elif line.strip(_BLANK):
+            yield Line(number, line.strip(_BLANK))
 
 
 def _bounded_lines(text: IO[str]) -> Iterator[str | None]:
@@ -51,11 +61,11 @@ def _bounded_lines(text: IO[str]) -> Iterator[str | None]:
         yield None
 
 
-def _parse(number: int, line: str) -> Record | Problem:
+def _parse(number: int, line: str) -> Item:
     try:
         fields = msgspec.json.decode(line)
     except UnicodeError:
-        return Problem(number, "The line is not UTF-8 text. Save the file as UTF-8.")
+        return Problem(number, NOT_TEXT)
     except RecursionError:
         return Problem(number, f"The line is nested too deeply. A memory looks like {_EXAMPLE}.")
     except msgspec.DecodeError as error:
@@ -68,13 +78,14 @@ def _parse(number: int, line: str) -> Record | Problem:
     return Record(number, fields)
 
 
-def _starts_with_an_object(head: bytes) -> bool:
-    return head.removeprefix(codecs.BOM_UTF8).lstrip().startswith(b"{")
+def _read_source(source: Source) -> Iterator[Item]:
+    with source.text() as text:
+        yield from read(text)
 
 
 JSON_LINES = Format(
     name="JSON Lines",
     suffixes=(".jsonl", ".ndjson"),
-    recognises=_starts_with_an_object,
-    read=read,
+    recognises=lambda source: bool(re.match(r'\{\s*"', source.head)),
+    read=_read_source,
 )

@@ -44,18 +44,39 @@ def occurrences(view: View, window: Period) -> list[Occurrence]:
     together: dict[tuple[date, object], list[KeptDate]] = defaultdict(list)
     for kept in view.dates.current():
         for day in kept.falls_in(window):
-            together[day, _couple(kept, view)].append(kept)
+            if not is_of_a_past_marriage(kept, view):
+                together[day, couple(kept, view)].append(kept)
     found = [_occurrence(day, shared, view) for (day, _), shared in together.items()]
     return sorted(
         found, key=lambda occurrence: (occurrence.date, occurrence.entity, occurrence.occasion)
     )
 
 
-def _couple(kept: KeptDate, view: View) -> object:
+def couple(kept: KeptDate, view: View) -> object:
     """A wedding anniversary is one date, though it is each partner's."""
     if kept.occasion != WEDDING:
         return kept
-    return frozenset([kept.entity, *view.directory.kinship.relatives(kept.entity, "spouse")])
+    spouses = view.directory.kinship.relatives(kept.entity, "spouse")
+    return frozenset([kept.entity, *(who for who in spouses if _shares(who, kept, view))])
+
+
+def is_of_a_past_marriage(kept: KeptDate, view: View) -> bool:
+    """A parting ends a wedding anniversary. A death does not."""
+    if kept.occasion != WEDDING:
+        return False
+    directory, said = view.directory, kept.memory.said
+    spouses = directory.kinship.told(kept.entity, "spouse")
+    ended = {who: at for who, at in spouses.items() if not (at.is_open or directory.is_dead(who))}
+    exes = directory.kinship.told(kept.entity, "ex")
+    if any(_shares(who, kept, view) for who in (*ended, *exes)):
+        return True
+    married_then = [who for who, at in spouses.items() if at.since <= said < at.until]
+    return bool(married_then) and all(who in ended for who in married_then)
+
+
+def _shares(entity: str, kept: KeptDate, view: View) -> bool:
+    theirs = view.dates.wedding(entity)
+    return theirs is not None and (theirs.month, theirs.day) == (kept.month, kept.day)
 
 
 def _occurrence(day: date, shared: list[KeptDate], view: View) -> Occurrence:

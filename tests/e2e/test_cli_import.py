@@ -50,7 +50,7 @@ def test_standard_input_may_hold_many_batches():
 
 @pytest.mark.parametrize(
     ("name", "content", "cause"),
-    [("a.csv", "name,birthday", "format"), ("a.jsonl", " ", "no memories")],
+    [("a.pdf", "%PDF-1.7", "format"), ("a.jsonl", " ", "no memories")],
 )
 def test_a_file_that_yields_nothing_is_an_error_but_others_go_in(tmp_path, name, content, cause):
     bad = write_lines(tmp_path / name, content)
@@ -72,3 +72,14 @@ def test_with_no_model_to_be_had_all_is_saved_and_the_backlog_shows(tmp_path, mo
         assert "failing" in homelore("status").stdout
         homelore("stop")
     assert as_json("status")["pending"] == 1
+
+
+def test_an_export_piped_into_another_database_keeps_its_ids(tmp_path):
+    table = tmp_path / "list.csv"
+    table.write_bytes("Name;Birthday\r\nZoë;03/04/2015\r\n".encode("windows-1252"))
+    assert "--day-first" in homelore("import", table, status=1).stderr
+    homelore("import", table, "--day-first", "--encoding", "windows-1252")
+    other = ("--db-path", str(tmp_path / "other.db"))
+    homelore("import", "-", *other, stdin=homelore("export").stdout)
+    assert as_json("list", *other) == as_json("list")
+    assert stored() == ["Zoë's birthday: 3 April 2015."]

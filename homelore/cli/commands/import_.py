@@ -1,11 +1,15 @@
-"""Each line holds the arguments of the `remember` tool, and may add `created_at` and `id`. A bad
-line is reported and the rest are saved, with exit status 1. What was imported before is skipped,
+"""It reads vCard, iCalendar, CSV and spreadsheets, Markdown and text, JSON Lines, its own export,
+and the stores of homelore 0.2.0 and the MCP memory server, and tells them apart by itself. A bad
+record is reported and the rest are saved, with exit status 1. What was imported before is skipped,
 so a mended or interrupted file can simply be run again. It returns once all can be searched by
 meaning."""
 
 import argparse
+import codecs
 import sys
+from contextlib import suppress
 from dataclasses import asdict
+from zoneinfo import ZoneInfo
 
 from homelore.cli import options as flags
 from homelore.cli.daemon_calls import Calls, settings_for
@@ -13,27 +17,60 @@ from homelore.cli.sending import Sender, Tally
 from homelore.cli.terminal import GREEN, PLAIN, YELLOW, Terminal, counted
 from homelore.cli.waiting import wait_for_indexing
 from homelore.errors import HomeloreError
+from homelore.importers.records import UTF_8, Conventions
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "paths", nargs="+", type=flags.path, metavar="PATH", help="a file, or - for standard input"
+        "paths",
+        nargs="+",
+        type=flags.path,
+        metavar="PATH",
+        help="a file, a folder, or - for standard input",
     )
     parser.add_argument(
-        "--author", type=flags.name, metavar="NAME", help="for the lines that name no author"
+        "--author", type=flags.name, metavar="NAME", help="for the records that name no author"
     )
     parser.add_argument("--dry-run", action="store_true", help="check everything, save nothing")
     parser.add_argument("--again", action="store_true", help="save what was imported before, too")
+    order = parser.add_mutually_exclusive_group()
+    order.add_argument(
+        "--day-first", action="store_true", default=None, help="03/04/2015 is 3 April"
+    )
+    order.add_argument(
+        "--month-first",
+        dest="day_first",
+        action="store_false",
+        default=None,
+        help="03/04/2015 is 4 March",
+    )
+    parser.add_argument(
+        "--encoding",
+        type=_encoding,
+        default=UTF_8,
+        metavar="NAME",
+        help="for files that are not UTF-8, such as windows-1252 or utf-16",
+    )
     flags.add_common(parser)
 
 
 def run(options: argparse.Namespace) -> int:
-    with Calls(settings_for(options), options.member) as daemon:
-        sender = Sender(daemon, author=options.author, dry_run=options.dry_run, again=options.again)
+    settings = settings_for(options)
+    conventions = Conventions(
+        encoding=options.encoding, day_first=options.day_first, zone=_zone(settings.timezone)
+    )
+    with Calls(settings, options.member) as daemon:
+        sender = Sender(
+            daemon,
+            author=options.author,
+            dry_run=options.dry_run,
+            again=options.again,
+            conventions=conventions,
+        )
         tally = sender.tally
         try:
             for path in options.paths:
-                sender.send_file(path)
+                sender.send_path(path)
         except HomeloreError:
             if tally.imported and not options.dry_run:
                 _tell_what_was_kept(tally)
@@ -47,6 +84,20 @@ def run(options: argparse.Namespace) -> int:
     else:
         _show_tally(out, tally, options.dry_run)
     return 1 if tally.failed else 0
+
+
+def _encoding(name: str) -> str:
+    try:
+        "a".encode(name)
+    except LookupError:
+        raise argparse.ArgumentTypeError(f"there is no encoding {name!r}") from None
+    return UTF_8 if codecs.lookup(name).name == "utf-8" else name
+
+
+def _zone(name: str | None) -> ZoneInfo | None:
+    with suppress(LookupError, ValueError, OSError):  # The daemon says what is wrong with it.
+        return ZoneInfo(name) if name else None
+    return None
 
 
 def _tell_what_was_kept(tally: Tally) -> None:

@@ -1,0 +1,1 @@
+"""Writers of files, which run in the client."""

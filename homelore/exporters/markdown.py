@@ -1,0 +1,85 @@
+"""Markdown to read: the dates, a page for each person, and the memories of each year."""
+
+from collections.abc import Iterable, Iterator
+from itertools import chain, groupby
+
+import regex
+
+from homelore.exporters.calendar import title_of
+from homelore.exporters.files import FileNames
+from homelore.importers.written_dates import Written
+from homelore.schema.exports import HEADER, FamilyDate
+from homelore.schema.replies import MemoryShown, ProfileShown
+
+FRONT_MATTER = f"---\n{HEADER}: for reading\n---\n\n"  # By which `import` knows not to take it.
+
+_MARKUP = regex.compile(r"[\\`*_\[\]<>#|~&$]|^[-+=]|(?<=^\d+)[.)]")
+
+Page = tuple[str, Iterator[str]]  # Its file's name, and its text in pieces.
+
+
+def pages(
+    dates: Iterable[FamilyDate], people: Iterable[ProfileShown], memories: Iterable[MemoryShown]
+) -> Iterator[Page]:
+    """Each page must be read to its end before the next is asked for."""
+    yield "Dates.md", _dates(dates)
+    names = FileNames()
+    for person in people:
+        yield f"People/{names.claim(person.name or '')}.md", _person(person)
+    for year, of_that_year in groupby(memories, key=lambda memory: memory.date[:4]):
+        yield f"Years/{year}.md", chain([f"# {year}\n\n"], map(_memory, of_that_year))
+
+
+def as_text(text: str) -> str:
+    """Whatever a note holds, it shows as typed, and is never taken for a heading, link or tag."""
+    lines = (line.strip() for line in text.splitlines())
+    return "\\\n".join(_MARKUP.sub(r"\\\g<0>", line) for line in lines if line)
+
+
+def _on_one_line(text: str) -> str:
+    return as_text(" ".join(text.split()))
+
+
+def _list(heading: str, items: Iterable[str]) -> str:
+    listed = "".join(f"- {_on_one_line(item)}\n" for item in items)
+    return f"## {heading}\n\n{listed}\n" if listed else ""
+
+
+def _dates(dates: Iterable[FamilyDate]) -> Iterator[str]:
+    every_year, once = [], []
+    for special in dates:
+        when = Written(special.year, special.month, special.day)
+        if special.once:
+            once.append(f"{when.period()}: {title_of(special)}")
+        else:
+            every_year.append(f"{when._replace(year=None).in_words()}: {title_of(special)}")
+    yield f"# Dates\n\n{_list('Every year', every_year)}{_list('Once', sorted(once))}"
+
+
+def _person(person: ProfileShown) -> Iterator[str]:
+    def ended(day: str | None) -> str:
+        return f", until {day}" if day else ""
+
+    yield f"# {_on_one_line(person.name or '')}\n\n"
+    if person.aliases:
+        yield f"Also called {_on_one_line(', '.join(person.aliases))}.\n\n"
+    dates = (f"{d.occasion}: {Written(d.year, d.month, d.day).in_words()}" for d in person.dates)
+    yield _list("Dates", dates)
+    facts = (
+        f"{fact.attribute}: {fact.value} (since {fact.since}{ended(fact.ended)})"
+        + "".join(f"; before that {past.value} (from {past.since})" for past in fact.history)
+        for fact in person.facts
+    )
+    yield _list("Facts", facts)
+    links = (f"{r.label.replace('_', ' ')} {r.object}{ended(r.ended)}" for r in person.relations)
+    yield _list("Relations", links)
+    yield _list("Memories", (f"{memory.date}: {memory.text}" for memory in person.memories))
+
+
+def _memory(memory: MemoryShown) -> str:
+    details = [memory.author, memory.category, *memory.tags, "private" * memory.private]
+    details += [f"{old.entity}'s {old.attribute} is now {old.now}" for old in memory.outdated]
+    if memory.superseded_by and not memory.outdated:
+        details.append(f"replaced by {memory.superseded_by}")
+    about = _on_one_line(" · ".join(filter(None, [*details, f"id {memory.id}"])))
+    return f"## {memory.date}\n\n{as_text(memory.text)}\n\n— {about}\n\n"

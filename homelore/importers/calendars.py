@@ -1,0 +1,182 @@
+"""iCalendar. A birthday or another yearly event is a date, and any other event is a dated note."""
+
+import re
+from collections.abc import Iterator
+from datetime import UTC, date, datetime, timedelta, tzinfo
+from typing import Any, NamedTuple
+
+from icalendar import Component as Event
+from icalendar import vRecur
+
+from homelore.errors import InvalidError
+from homelore.importers.components import components
+from homelore.importers.people import occasion_called, yearly_date
+from homelore.importers.records import Format, Item, Problem, Record, Source, id_from
+from homelore.importers.written_dates import Written
+from homelore.schema import limits
+
+_OCCASION = r"(?P<occasion>birthday|bday|(?:wedding\ |death\ )?anniversary)"
+_NTH = r"(?:(?P<nth>\d{1,3})(?:st|nd|rd|th)\ )?"
+_WHOSE = r"(?P<name>\w[^:]*?)"
+_TITLES = [
+    re.compile(form, re.I | re.X)
+    for form in (
+        rf"{_WHOSE} (?:'s|(?<=s)'|\ [-–]|:) \  {_NTH} {_OCCASION}",
+        rf"{_NTH} {_OCCASION} (?:\ of|\ [-–]|:) \  {_WHOSE}",
+        rf"(?P<name>our|my) \  {_NTH} {_OCCASION}",
+        # "Mia birthday" is a birthday only if it repeats, since "Plan birthday" has that form too.
+        rf"(?!happy\b|wedding\b) (?P<bare>{_WHOSE}) \  {_NTH} {_OCCASION}",
+    )
+]
+_POSSESSIVE = re.compile(rf"{_WHOSE}'s (?P<occasion>.+)")
+_FIRST_YEAR = re.compile(r" ?\((?:born |b\. ?|since |\* ?)?(\d{4})\)$", re.I)
+_DECORATION = re.compile(r"^[^\w(]+|[^\w)]+$")
+_SPEAKERS = {"our": "family", "my": "me"}
+_UNITS = {"DAILY": "day", "WEEKLY": "week", "MONTHLY": "month", "YEARLY": "year"}
+_MOVING = ("BYDAY", "BYWEEKNO", "BYYEARDAY", "BYSETPOS", "RSCALE")
+
+
+class _Yearly(NamedTuple):
+    entity: str
+    occasion: str
+    when: Written
+
+
+def read(source: Source) -> Iterator[Item]:
+    seen: set[_Yearly] = set()  # Google writes a birthday out again for each year.
+    for component in components(source, "VEVENT"):
+        if isinstance(component, Problem):
+            yield component
+            continue
+        try:
+            event = Event.from_ical(component.text)
+            if fields := _read_event(event, source.conventions.zone, seen):
+                yield Record(component.line, fields)
+        except (InvalidError, ValueError, OverflowError) as error:
+            cause = str(error).rstrip(".")[:200]
+            yield Problem(component.line, f"The event can't be read: {cause}. Mend or remove it.")
+
+
+def _read_event(event: Event, zone: tzinfo | None, seen: set[_Yearly]) -> dict[str, Any] | None:
+    if _text(event, "STATUS").upper() == "CANCELLED":
+        return None
+    for name, cause in event.errors:
+        if name in (None, "DTSTART", "RRULE"):
+            raise InvalidError(f"{name}: {cause}" if name else cause)
+    start = _time(event, "DTSTART", zone)
+    if start is None:
+        raise InvalidError("it has no DTSTART")
+    title = " ".join(_text(event, "SUMMARY").split()) or "An event with no title"
+    rule = _first(event, "RRULE")
+    rule = rule if isinstance(rule, vRecur) and rule.get("COUNT") != [1] else vRecur()
+    fields: dict[str, Any] = {
+        "private": _text(event, "CLASS").upper() in ("PRIVATE", "CONFIDENTIAL")
+    }
+    if uid := _text(event, "UID"):
+        fields["id"] = id_from("icalendar", uid, str(_time(event, "RECURRENCE-ID", UTC)))
+    details = [f"Place: {place}"] if (place := _text(event, "LOCATION")) else []
+    if description := _text(event, "DESCRIPTION"):
+        details.append(description)
+    if yearly := _yearly(title, start, rule):
+        if yearly in seen:
+            return None
+        seen.add(yearly)
+        whose = {"family": "", "me": "My "}.get(yearly.entity, f"{yearly.entity}'s ")
+        opening = f"{whose}{yearly.occasion}: {yearly.when.in_words()}, and every year."
+        fields["dates"] = [yearly_date(name, *yearly[1:]) for name in yearly.entity.split(" and ")]
+        if not rule:  # One year's copy, whose id and description are that year's.
+            fields["id"], details = id_from("icalendar", yearly), []
+    else:
+        day = Written(start.year, start.month, start.day)
+        opening = f"{title}: {_when(start, _time(event, 'DTEND', zone), rule)}."
+        fields["event_date"] = day.period()
+        if not rule and day.period() >= date.today().isoformat():
+            occasion = title[: limits.NAME_CHARACTERS]
+            fields["dates"] = [yearly_date("family", occasion, day) | {"once": True}]
+    if isinstance(created := _time(event, "CREATED", zone), datetime) and created.year > 1970:
+        fields["created_at"] = created.isoformat()
+    return {"text": "\n".join([opening, *details]), **fields}
+
+
+def _first(event: Event, name: str) -> Any:
+    found = event.get(name)
+    return found[0] if isinstance(found, list) else found
+
+
+def _text(event: Event, name: str) -> str:
+    return str(_first(event, name) or "").strip()
+
+
+def _time(event: Event, name: str, zone: tzinfo | None) -> date | None:
+    """A time in UTC is how a program writes the family's own. Any other is as it was meant."""
+    if any(name == broken for broken, _ in event.errors):
+        return None
+    found = getattr(_first(event, name), "dt", None)
+    if isinstance(found, datetime) and found.tzname() == "UTC":
+        return found.astimezone(zone)
+    return found if isinstance(found, date) else None
+
+
+def _yearly(title: str, start: date, rule: vRecur) -> _Yearly | None:
+    """The year of DTSTART is often just when the event was typed, so only a title gives one."""
+    every_year = _is_fixed_and_yearly(rule, start)
+    if not every_year and (rule or isinstance(start, datetime)):
+        return None
+    title = _DECORATION.sub("", title.replace("’", "'"))
+    year = int(found[1]) if (found := _FIRST_YEAR.search(title)) else None
+    title = _FIRST_YEAR.sub("", title)[: limits.NAME_CHARACTERS]
+    when = Written(year, start.month, 29 if _is_end_of_february(rule) else start.day)
+    match = next(filter(None, (form.fullmatch(title) for form in _TITLES)), None)
+    if match and (every_year or "bare" not in match.groupdict()):
+        if match["nth"]:
+            when = when._replace(year=start.year - int(match["nth"]))
+    elif not every_year or not title:
+        return None
+    elif not (match := _POSSESSIVE.fullmatch(title)) or match["occasion"].lower() in ("day", "eve"):
+        return _Yearly("family", title, when)
+    name = _SPEAKERS.get(match["name"].lower(), match["name"].replace(" & ", " and "))
+    return _Yearly(name, occasion_called(match["occasion"]), when)
+
+
+def _is_fixed_and_yearly(rule: vRecur, start: date) -> bool:
+    return (
+        rule.get("FREQ") == ["YEARLY"]
+        and rule.get("INTERVAL", [1]) == [1]
+        and rule.get("BYMONTH", [start.month]) == [start.month]
+        and (rule.get("BYMONTHDAY", [start.day]) == [start.day] or _is_end_of_february(rule))
+        and not any(part in rule for part in _MOVING)
+        and all(until.year >= date.today().year for until in rule.get("UNTIL", ()))
+        and all(start.year + count > date.today().year for count in rule.get("COUNT", ()))
+    )
+
+
+def _is_end_of_february(rule: vRecur) -> bool:
+    return (rule.get("BYMONTH"), rule.get("BYMONTHDAY")) == ([2], [-1])
+
+
+def _when(start: date, end: date | None, rule: vRecur) -> str:
+    words = _in_words(start)
+    if isinstance(start, datetime):
+        words += f" at {start:%H:%M}"
+    elif end and end.toordinal() - start.toordinal() > 1:
+        words += f" to {_in_words(end - timedelta(1))}"  # DTEND is the day after.
+    if not rule:
+        return words
+    unit, [interval, *_] = _UNITS.get(rule.get("FREQ", [""])[0]), rule.get("INTERVAL", [1])
+    every = f"every {unit}" if interval == 1 else f"every {interval} {unit}s"
+    limit = "".join(f" until {_in_words(until)}" for until in rule.get("UNTIL", ()))
+    limit += "".join(f", {count} times" for count in rule.get("COUNT", ()))
+    days = f" ({', '.join(rule['BYDAY'])})" if "BYDAY" in rule else ""
+    return f"from {words}, {every if unit else 'repeating'}{days}{limit}"
+
+
+def _in_words(day: date) -> str:
+    return Written(day.year, day.month, day.day).in_words()
+
+
+ICALENDAR = Format(
+    name="iCalendar",
+    suffixes=(".ics", ".ical", ".icalendar"),
+    recognises=lambda source: source.head.upper().startswith("BEGIN:VCALENDAR"),
+    read=read,
+)

@@ -1,0 +1,270 @@
+"""Markdown and text. A paragraph or a list is one note, with the date and headings above it."""
+
+import re
+import textwrap
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from functools import lru_cache
+from itertools import chain
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from homelore.errors import InvalidError
+from homelore.importers.markdown_blocks import Block, blocks, front_matter
+from homelore.importers.records import Format, Item, Problem, Record, Source, id_from
+from homelore.importers.written_dates import Written, is_date, is_whole_date, order_of, read_date
+from homelore.schema import limits
+
+_NOTE_CHARACTERS = 2_000  # A longer block is cut between its lines, so that each part is found.
+_DATE_WORDS = 7
+_DATE_LINE = 7  # It stands below every level of heading.
+_PROSE = ("paragraph", "bullet_list", "ordered_list")
+_BULLET = re.compile(r"[-*+] +")
+_WORD = re.compile(r"\S+")
+_AROUND_A_DATE = "*_[]():,|–—- "
+_YEAR_FIRST = re.compile(r"\d{4}-\d\d-\d\d")
+_EMBED = re.compile(r"!\[\[[^\[\]]*\]\]|!\[[^\[\]]*\]\([^()]*\)")
+_WIKI_LINK = re.compile(r"\[\[(?:[^\[\]|]*\|)?([^\[\]]*)\]\]")
+_HASHTAG = re.compile(r"(?<!\S)#([^\W\d][\w/-]*)")
+_COPY = re.compile(r"(?: \(\d+\)|[ -]+copy(?: \d+)?)+$", re.I)
+_SAYS_NOTHING = re.compile(r"(?:my )?(?:journal|diary|notes?|log|index|untitled)?[\W\d_]*", re.I)
+_DATE_PROPERTIES = ("date", "created", "created_at")
+_UNSHOWN_PROPERTIES = ("title", "author", "tags", "category", "private", *_DATE_PROPERTIES)
+
+
+class _Section(NamedTuple):
+    level: int
+    title: str = ""
+    when: Written | None = None
+    in_doubt: bool = False  # Its date can be read in two ways, so its notes must wait.
+
+
+class _Dated(NamedTuple):
+    date: str
+    rest: str
+
+
+@dataclass
+class _Journal:
+    day_first: bool | None
+    details: dict[str, Any]
+    whole_file: _Section
+    sections: list[_Section] = field(default_factory=list)
+
+    def read(self, block: Block) -> Iterator[Item]:
+        if block.kind == "heading":
+            title = _plain(" ".join(block.lines))
+            yield from self._open(
+                block.line, block.level, _heading_date(title) or _Dated("", title)
+            )
+            return
+        start = block.line
+        lines: list[str] = []
+        for number, line in enumerate(block.lines, block.line):
+            dated = _line_date(line) if block.kind in _PROSE else None
+            if dated or (_BULLET.match(line) and self._in_dated_item(block, start)):
+                yield from self._notes(start, lines)
+                self._leave_item(block, start)
+                start, lines = number, []
+            if dated:
+                yield from self._open(number, _DATE_LINE, dated._replace(rest=""))
+            lines.append(dated.rest if dated else line)
+        yield from self._notes(start, lines)
+        self._leave_item(block, start)
+
+    def _in_dated_item(self, block: Block, start: int) -> bool:
+        opening = block.lines[start - block.line]
+        return block.kind in _PROSE and bool(_BULLET.match(opening) and _line_date(opening))
+
+    def _leave_item(self, block: Block, start: int) -> None:
+        """A list item's date is its own. A paragraph's holds until the next date or heading."""
+        if self._in_dated_item(block, start):
+            self._close(_DATE_LINE)
+
+    def _close(self, level: int) -> None:
+        self.sections = [section for section in self.sections if section.level < level]
+
+    def _open(self, line: int, level: int, dated: _Dated) -> Iterator[Problem]:
+        self._close(level)
+        try:
+            when = read_date(dated.date, self.day_first) if dated.date else None
+        except InvalidError as error:
+            self.sections.append(_Section(level, in_doubt=True))
+            yield Problem(line, f"The notes under this date were left out. {error}")
+            return
+        title = dated.rest
+        if when and not when.year:  # "3 March" under "2021".
+            above = self._dated_section().when
+            spelled = f"{when.in_words()} {above and above.year}"
+            when, title = (read_date(spelled), title) if is_date(spelled) else (None, dated.date)
+        self.sections.append(_Section(level, title, when))
+
+    def _dated_section(self) -> _Section:
+        dated = (section for section in reversed(self.sections) if section.when or section.in_doubt)
+        return next(dated, self.whole_file)
+
+    def _notes(self, line: int, lines: list[str]) -> Iterator[Record]:
+        dated = self._dated_section()
+        if dated.in_doubt:
+            return
+        titles = [section.title for section in self.sections if section.title]
+        heading = " / ".join(dict.fromkeys(filter(None, [self.whole_file.title, *titles])))
+        for part in _parts(_plain(textwrap.dedent("\n".join(lines)))):
+            fields = self.details | {"text": f"{heading}:\n{part}" if heading else part}
+            if tags := _HASHTAG.findall(part):
+                fields["tags"] = [*self.details.get("tags", ()), *tags]
+            if dated.when:
+                fields |= dated.when.as_fields()
+            if dated is not self.whole_file:  # A journal is the same journal under another name.
+                fields["id"] = id_from("journal", dated.when, titles, part)
+            yield Record(line, fields)
+
+
+def read(source: Source) -> Iterator[Item]:
+    properties, skip = front_matter(source)
+    if "homelore_export" in properties:
+        raise InvalidError("This is Homelore's export for reading. Import its JSON Lines export.")
+    given = {name: value for name, value in properties.items() if isinstance(value, str) and value}
+    stated = next((given[name] for name in _DATE_PROPERTIES if name in given), "")
+    written = (date for block in blocks(source, skip) for date in _dates_in(block))
+    day_first = order_of(chain([stated], written), source.conventions.day_first)
+    title, when = _from_name(source, day_first, is_dated=bool(stated))
+    if stated and not (when := read_date(_plain(stated), day_first)).year:
+        raise InvalidError(f"The date {stated!r} in the front matter has no year. Add it.")
+    if _has_own_title(blocks(source, skip)):
+        title = ""
+    journal = _Journal(
+        day_first, _details(properties), _Section(0, given.get("title", title), when)
+    )
+    if shown := _shown_properties(properties):
+        yield from journal.read(Block("properties", 1, shown))
+    for block in _with_lead_ins(blocks(source, skip)):
+        yield from journal.read(block)
+
+
+def _from_name(
+    source: Source, day_first: bool | None, *, is_dated: bool
+) -> tuple[str, Written | None]:
+    """In a vault, a file's name is its title or its day."""
+    name = _COPY.sub("", source.path.stem)
+    dated = _name_date(name)
+    title = dated.rest if dated else name
+    title = "" if _SAYS_NOTHING.fullmatch(title) else title
+    if dated is None or is_dated:
+        return title, None
+    order = _order_of_names(source.path.parent, source.conventions.day_first)
+    return title, read_date(dated.date, day_first if order is None else order)
+
+
+@lru_cache(maxsize=16)
+def _order_of_names(folder: Path, told: bool | None) -> bool | None:
+    names = (_name_date(path.stem) for path in folder.iterdir())
+    return order_of((dated.date for dated in names if dated), told)
+
+
+def _name_date(name: str) -> _Dated | None:
+    if match := _YEAR_FIRST.search(name):
+        rest = f"{name[: match.start()]} {name[match.end() :]}".strip("-_ ")
+        return _Dated(match[0], rest) if is_date(match[0]) else None
+    return _leading_date(name)
+
+
+def _has_own_title(found: Iterable[Block]) -> bool:
+    tops = [n for n, block in enumerate(found) if block.level == 1 and not any(_dates_in(block))]
+    return tops == [0]
+
+
+def _details(properties: dict[str, Any]) -> dict[str, Any]:
+    tags = properties.get("tags", [])
+    listed = re.split(r"[,\s]+", tags) if isinstance(tags, str) else tags
+    details = {
+        "author": next(iter(_texts(properties.get("author"))), None),
+        "category": next(iter(_texts(properties.get("category"))), None),
+        "tags": [tag.lstrip("#") for tag in _texts(listed)],
+        "private": str(properties.get("private", "")).lower() not in ("", "false", "no", "0"),
+    }
+    return {name: value for name, value in details.items() if value}
+
+
+def _shown_properties(properties: dict[str, Any]) -> list[str]:
+    """A vault keeps such things as a birthday there, so they make a note of their own."""
+    shown = {n: _texts(value) for n, value in properties.items() if n not in _UNSHOWN_PROPERTIES}
+    return [f"{name}: {', '.join(texts)}" for name, texts in shown.items() if texts]
+
+
+def _texts(value: object) -> list[str]:
+    items = value if isinstance(value, list) else [value]
+    return [item for item in items if isinstance(item, str) and item]
+
+
+def _with_lead_ins(found: Iterable[Block]) -> Iterator[Block]:
+    """A paragraph that ends in a colon belongs with the list that follows it."""
+    held = None
+    for block in found:
+        if held and block.kind.endswith("_list"):
+            gap = [""] * (block.line - held.line - len(held.lines))
+            block = Block(block.kind, held.line, [*held.lines, *gap, *block.lines])
+        elif held:
+            yield held
+        held = block if block.kind == "paragraph" and block.lines[-1].endswith(":") else None
+        if not held:
+            yield block
+    if held:
+        yield held
+
+
+def _dates_in(block: Block) -> Iterator[str]:
+    if block.kind == "heading":
+        found = [_heading_date(_plain(" ".join(block.lines)))]
+    else:
+        found = [_line_date(line) for line in block.lines if block.kind in _PROSE]
+    return (dated.date for dated in found if dated)
+
+
+def _heading_date(title: str) -> _Dated | None:
+    bare = title.strip(_AROUND_A_DATE)
+    # "1.2" numbers a section, and "2021" and "3 March" are dates.
+    if is_date(bare) and not re.fullmatch(r"\d\d?\.\d\d?\.?", bare):
+        return _Dated(bare, "")
+    return _leading_date(title)
+
+
+def _line_date(line: str) -> _Dated | None:
+    """A date that opens an entry, as against one that opens a sentence."""
+    bullet = _BULLET.match(line)
+    return _leading_date(line[bullet.end() :] if bullet else line, set_apart=True)
+
+
+def _leading_date(text: str, *, set_apart: bool = False) -> _Dated | None:
+    opening = text[:80]
+    if text[:1].isspace() or not re.search(r"\d{4}|\d[-/.]\d\d?[-/.]\d", opening):
+        return None
+    for word in reversed(list(_WORD.finditer(opening))[:_DATE_WORDS]):
+        written, rest = text[: word.end()], text[word.end() :].strip()
+        date = written.strip(_AROUND_A_DATE)
+        if not is_whole_date(date):
+            continue
+        apart = not rest or _YEAR_FIRST.match(date) or written.endswith(tuple("-–—|:*_])"))
+        return _Dated(date, rest.lstrip("-–—|: ")) if apart or not set_apart else None
+    return None
+
+
+def _plain(text: str) -> str:
+    return _WIKI_LINK.sub(r"\1", _EMBED.sub("", text)).strip()
+
+
+def _parts(text: str) -> Iterator[str]:
+    part = ""
+    for line in text.split("\n"):
+        is_huge = len(line) > limits.TEXT_CHARACTERS // 2
+        for piece in textwrap.wrap(line, _NOTE_CHARACTERS) if is_huge else [line]:
+            if len(part) + len(piece) > _NOTE_CHARACTERS and part.strip():
+                yield part.strip()
+                part = ""
+            part += f"{piece}\n"
+    if part.strip("-*+ \n"):  # A template leaves empty bullets.
+        yield part.strip()
+
+
+MARKDOWN = Format(name="Markdown", suffixes=(".md", ".markdown"), read=read)
+TEXT = Format(name="text", suffixes=(".txt", ".text"), read=read)

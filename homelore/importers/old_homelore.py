@@ -1,0 +1,79 @@
+"""The database of homelore 0.2.0, another project of this name. It is only ever read."""
+
+import shlex
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing
+from pathlib import Path
+from typing import Any
+
+from homelore.errors import InvalidError
+from homelore.importers.records import Format, Record, Source, id_from
+
+_TABLES = {"memories", "entities", "entity_aliases", "relations", "special_dates", "mentions"}
+_MEMORIES = "SELECT id, text, author, created_at, event_date FROM memories ORDER BY id"
+_MENTIONS = "SELECT id, name FROM mentions JOIN entities ON id = entity_id WHERE memory_id = ?"
+_ALIASES = "SELECT alias FROM entity_aliases WHERE entity_id = ?"
+_RELATIONS = """
+    SELECT one.name AS subject, label, other.name AS object FROM relations
+    JOIN entities AS one ON one.id = subject_id JOIN entities AS other ON other.id = object_id
+    WHERE memory_id = ?
+"""
+_DATES = """
+    SELECT name AS entity, label AS occasion, month, day, year
+    FROM special_dates JOIN entities ON id = entity_id WHERE memory_id = ?
+"""
+
+
+def is_old_database(path: Path) -> bool:
+    try:
+        with _opened(path, "immutable=1") as connection:
+            names = connection.execute("SELECT name FROM sqlite_schema")
+            return {name for (name,) in names} >= _TABLES
+    except (sqlite3.Error, ValueError):
+        return False
+
+
+def how_to_import(path: Path) -> str:
+    return (
+        f"{path} is a database of homelore 0.2.0, and was left untouched. Bring its memories in, "
+        f"with no --db-path or with another: homelore import {shlex.quote(str(path))}"
+    )
+
+
+def read(source: Source) -> Iterator[Record]:
+    try:
+        with _opened(source.path, "mode=ro") as connection:
+            connection.row_factory = sqlite3.Row
+            connection.text_factory = lambda raw: raw.decode(errors="surrogateescape")
+            for memory in connection.execute(_MEMORIES):
+                # Every such database counts from 1, so the number alone is no identity.
+                key = id_from("homelore 0.2.0", memory["id"], str(memory["created_at"]))
+                fields = dict(memory) | _structure(connection, memory["id"]) | {"id": key}
+                yield Record(memory["id"], fields)
+    except sqlite3.Error as error:
+        raise InvalidError(f"The database can't be read: {error}. Try a copy of it.") from None
+
+
+def _opened(path: Path, how: str) -> closing[sqlite3.Connection]:
+    return closing(sqlite3.connect(f"{path.absolute().as_uri()}?{how}", uri=True))
+
+
+def _structure(connection: sqlite3.Connection, memory: int) -> dict[str, Any]:
+    entities = [
+        {"name": name, "aliases": [alias for (alias,) in connection.execute(_ALIASES, [entity])]}
+        for entity, name in connection.execute(_MENTIONS, [memory])
+    ]
+    return {
+        "entities": entities,
+        "relations": [dict(row) for row in connection.execute(_RELATIONS, [memory])],
+        "dates": [dict(row) for row in connection.execute(_DATES, [memory])],
+    }
+
+
+OLD_HOMELORE = Format(
+    name="a homelore 0.2.0 database",
+    recognises=lambda source: is_old_database(source.path),
+    read=read,
+    place="memory",
+)

@@ -1,0 +1,211 @@
+"""Bringing in a lossless export, with its ids. In a file that has entries, the two are merged."""
+
+from datetime import datetime
+from typing import get_args
+
+import msgspec
+
+from homelore.errors import ForbiddenError, InvalidError, StorageError
+from homelore.indexes.answers import Extracted
+from homelore.log import portable
+from homelore.log.entries import Draft, Entry, Kind
+from homelore.operations.caller import Caller
+from homelore.operations.table import operation
+from homelore.schema import limits
+from homelore.schema.exports import ExportLine, StoredConversation, StoredEntry, StoredMessage
+from homelore.schema.members import OWNER
+from homelore.schema.notes import Note
+from homelore.schema.periods import Period, exists
+from homelore.schema.replies import Imported, LineProblem
+from homelore.schema.requests import Import
+from homelore.understanding.extraction import Extraction
+
+_MEMORY_KINDS = ("remember", "correct", "forget", "restore", "purge")
+_DAMAGED = "The line is not as Homelore exported it: {}. Export again."
+
+
+@operation("import_log", writes=True, destructive=True)
+def import_log(caller: Caller, request: Import) -> Imported:
+    """Store a batch of a lossless export's lines. An entry that is here already is skipped, the
+    later of two changes to a memory stands, and what either file has purged stays purged."""
+    if caller.categories is not None:
+        raise ForbiddenError(
+            "This connection sees only some categories, so it can't import an export. "
+            "Connect without categories."
+        )
+    if request.again:
+        raise InvalidError("An export keeps its ids, so it can't go in twice. Drop --again.")
+    with caller.household.copying, caller.household.writing:
+        merge = _Merge(caller, request.dry_run)
+        for record in request.records:
+            try:
+                merge.take(record.line, msgspec.convert(record.fields, ExportLine))
+            except (InvalidError, ForbiddenError) as error:
+                merge.errors.append(LineProblem(record.line, str(error)))
+            except (msgspec.ValidationError, ValueError, OverflowError) as error:
+                merge.errors.append(LineProblem(record.line, _DAMAGED.format(error)))
+        merge.flush()
+    caller.household.database.scrub()  # Only if something was purged.
+    return Imported(merge.imported, merge.skipped, tuple(merge.errors), tuple(merge.warnings))
+
+
+class _Merge:
+    """Gathers lines into as few transactions as their order allows. Counts are of memories."""
+
+    def __init__(self, caller: Caller, dry_run: bool) -> None:
+        self.imported = self.skipped = 0
+        self.errors: list[LineProblem] = []
+        self.warnings: list[LineProblem] = []
+        self._caller, self._household, self._dry_run = caller, caller.household, dry_run
+        self._purged = self._household.log.purged()
+        self._drafts: list[Draft] = []
+        self._touched: set[str] = set()  # The ids and targets of those drafts.
+        self._extractions: list[tuple[Note, str, Extraction]] = []
+        self._talk: list[StoredConversation | StoredMessage] = []
+
+    def take(self, number: int, line: ExportLine) -> None:
+        if line.entry:
+            self._take_entry(number, line, line.entry)
+        elif line.conversation:
+            self._require_own(line.conversation.member)
+            self._talk.append(line.conversation)
+        elif line.message:
+            _instant(line.message.at)
+            self._talk.append(line.message)
+        elif line.version is None and not line.end:
+            raise ValueError("it holds nothing")
+        elif self._caller.member == OWNER and not self._dry_run:
+            self._household.log.learn_secrets(line.import_secrets)
+
+    def flush(self) -> None:
+        household = self._household
+        if not self._dry_run:
+            if self._drafts:
+                household.append(self._caller.stamp(), self._drafts)
+            for note, model, found in self._extractions:
+                if household.answers.extracted(note).extraction is None:
+                    household.keep_extraction(note, model, Extracted(found, stale=False))
+            if self._talk:
+                self._keep_talk()
+        self._drafts, self._touched, self._extractions, self._talk = [], set(), [], []
+
+    def _take_entry(self, number: int, line: ExportLine, stored: StoredEntry) -> None:
+        if not self._touched.isdisjoint({stored.id, stored.target}):
+            self.flush()  # What becomes of this entry depends on those.
+        entry = self._decoded(stored)
+        extraction = line.extraction and msgspec.convert(line.extraction.found, Extraction)
+        if extraction:
+            _check(extraction)
+        if (stored.target or stored.id) in self._purged:
+            self.skipped += stored.target is None
+            return
+        if here := portable.entry_called(self._household.database, stored.id):
+            if (here.at, here.member) != (stored.at, stored.member):
+                raise InvalidError(f"Another entry here has the id {stored.id}. Save this anew.")
+            self.skipped += stored.kind == "remember"
+        else:
+            self._require_own(stored.member, stored.target)
+            if self._is_overtaken(line, stored):
+                message = f"Memory {stored.target} was changed here after this {stored.kind}."
+                self.warnings.append(LineProblem(number, f"{message} The later change stands."))
+                return
+            if stored.kind == "purge":
+                self._purge(number, line, stored)
+                return
+            self._require_target(stored)
+            self._drafts.append(Draft(entry.kind, entry.note, entry.target, copy_of=stored))
+            self._touched |= {stored.id, stored.target or stored.id}
+            self.imported += stored.kind == "remember"
+        if extraction and line.extraction and entry.note and (not here or here == stored):
+            self._extractions.append((entry.note, line.extraction.model, extraction))
+
+    def _decoded(self, stored: StoredEntry) -> Entry:
+        if stored.kind not in get_args(Kind):
+            raise InvalidError(f"Entries of kind {stored.kind!r} are unknown. Upgrade Homelore.")
+        _instant(stored.at)
+        try:
+            entry = self._household.log.decode(stored)
+        except StorageError as error:
+            raise ValueError(error.__cause__) from None
+        if entry.note:
+            _check(entry.note)
+        if (stored.kind == "remember") == bool(stored.target) and stored.kind in _MEMORY_KINDS:
+            raise ValueError(f"the target doesn't fit a {stored.kind}")
+        return entry
+
+    def _require_own(self, member: str, target: str | None = None) -> None:
+        caller = self._caller
+        is_hidden = target in self._household.memories and not caller.visible(target or "")
+        if caller.member != OWNER and (member != caller.member or is_hidden):
+            raise ForbiddenError("Only the owner may bring in what others said. Drop --as.")
+
+    def _require_target(self, stored: StoredEntry) -> None:
+        if stored.target is None or self._dry_run:  # A dry run has stored no earlier line.
+            return
+        if stored.kind in _MEMORY_KINDS:
+            is_here = stored.target in self._household.memories
+        else:
+            is_here = bool(portable.entry_called(self._household.database, stored.target))
+        if not is_here:
+            raise InvalidError(f"It changes {stored.target}, which is not here. Mend that first.")
+
+    def _is_overtaken(self, line: ExportLine, stored: StoredEntry) -> bool:
+        """Clocks are compared only when the two files have parted ways."""
+        about = portable.entries_about(self._household.database, stored.target or "")
+        if len(about) < 2 or about[-1].id == line.follows:
+            return False
+        return _instant(about[-1].at) > _instant(stored.at)
+
+    def _purge(self, number: int, line: ExportLine, mark: StoredEntry) -> None:
+        household, target = self._household, mark.target
+        assert target
+        if target in household.memories:
+            message = f"Memory {target} was purged where this export was made, and so is here too."
+            self.warnings.append(LineProblem(number, message))
+            if not self._dry_run:
+                household.purge(self._caller.stamp(), [target], scrub=False)
+        elif not self._dry_run:
+            if any((old.target or old.id) != target or old.payload for old in line.erased):
+                raise ValueError("a purge mark brings only its own memory's envelopes")
+            rows = {row.id: row for row in (*line.erased, mark)}
+            if any(portable.entry_called(household.database, id_) for id_ in (target, *rows)):
+                raise InvalidError(f"Another entry here has an id of purged memory {target}.")
+            with household.database.transaction() as transaction:
+                for row in rows.values():
+                    household.log.insert(transaction, row)
+        self._purged.add(target)
+
+    def _keep_talk(self) -> None:
+        member = None if self._caller.member == OWNER else self._caller.member
+        conversations = self._household.conversations
+        with self._household.database.transaction() as transaction:
+            for row in self._talk:
+                if isinstance(row, StoredMessage):
+                    portable.add_message(transaction, row, member)
+                else:
+                    portable.add_conversation(transaction, row)
+        for row in self._talk:
+            if isinstance(row, StoredMessage) or not row.erased:
+                continue
+            if conversations.belongs_to(row.id, row.member):
+                conversations.erase(row.id)
+
+
+def _instant(text: str) -> datetime:
+    moment = datetime.fromisoformat(text)
+    if moment.tzinfo is None:
+        raise ValueError(f"the time {text} has no offset")
+    return moment
+
+
+def _check(said: Note | Extraction) -> None:
+    """What was checked when it was first saved, since an export may have been edited by hand."""
+    ends = [*(link.ended for link in said.relations), *(fact.ended for fact in said.facts)]
+    for period in filter(None, [said.event_date, *ends]):
+        Period.from_iso(period)
+    if not all(exists(date.month, date.day, date.year) for date in said.dates):
+        raise ValueError("it has a date that doesn't exist")
+    if isinstance(said, Note):
+        _instant(said.created_at.isoformat())
+        if not said.author.strip() or not 0 < len(said.text) <= limits.TEXT_CHARACTERS:
+            raise ValueError("its text or author is empty or too long")

@@ -1,0 +1,101 @@
+"""What is exported. The lossless lines are a file format: a new field needs a default."""
+
+from typing import Annotated, Any, Literal
+
+from msgspec import Meta, field
+
+from homelore.schema.notes import Name, Record
+from homelore.schema.replies import MemoryShown
+from homelore.schema.requests import Request
+
+VERSION = 1
+HEADER, END = "homelore_export", "end_of_export"  # The keys of the first line and of the last.
+
+Id = Annotated[str, Meta(pattern=r"^[a-z][a-z0-9]{7}\Z")]
+Secret = Annotated[bytes, Meta(min_length=32, max_length=32)]
+
+
+class StoredEntry(Record, frozen=True):
+    """A row of the log. Whatever its kind, its payload is carried as it is."""
+
+    id: Id
+    kind: Name
+    member: str
+    at: Name
+    day: Name
+    zone: Name
+    target: Id | None = None
+    import_key: bytes | None = None
+    payload: Any = None
+
+
+class CachedExtraction(Record, frozen=True):
+    model: str
+    found: dict[str, Any]
+
+
+class StoredConversation(Record, frozen=True):
+    id: Id
+    member: str
+    client: Name
+    import_key: bytes
+    project: str | None = None
+    erased: bool = False
+
+
+class StoredMessage(Record, frozen=True):
+    conversation: Id
+    import_key: bytes
+    role: Literal["user", "assistant"]
+    at: Name
+    text: str
+
+
+class ExportLine(Record, frozen=True, forbid_unknown_fields=True):
+    """The header, an entry, a conversation, a message or the end."""
+
+    version: int | None = field(name=HEADER, default=None)
+    exported_at: str | None = None
+    import_secrets: Annotated[tuple[Secret, ...], Meta(max_length=100)] = ()
+
+    entry: StoredEntry | None = None
+    follows: Id | None = None  # The entry before it with the same target, or else that target.
+    extraction: CachedExtraction | None = None
+    # A purge mark brings its memory's envelopes, since neither makes sense without the other.
+    erased: tuple[StoredEntry, ...] = ()
+
+    conversation: StoredConversation | None = None
+    message: StoredMessage | None = None
+
+    end: bool = field(name=END, default=False)
+
+
+class NextPage(Request, frozen=True, kw_only=True):
+    cursor: Name | None = None
+
+
+class ExportPage(Record, frozen=True):
+    lines: tuple[ExportLine, ...]
+    cursor: str | None = None
+
+
+class MemoriesPage(Record, frozen=True):
+    result: tuple[MemoryShown, ...]
+    cursor: str | None = None
+
+
+class FamilyDate(Record, frozen=True):
+    uid: str  # The same in every export, so that a calendar updates the event.
+    entity: str
+    occasion: str
+    month: int
+    day: int
+    known_since: str
+    year: int | None = None
+    once: bool = False
+    private: bool = False
+
+
+class Outline(Record, frozen=True):
+    people: tuple[str, ...]  # Their ids.
+    dates: tuple[FamilyDate, ...]
