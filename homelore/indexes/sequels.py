@@ -23,6 +23,7 @@ from homelore.understanding.references import FAMILY
 from homelore.understanding.terms import are_rivals, concepts, holds_many
 
 _WEIGHED = 12
+_ON_TOPIC = 0.22
 _QUOTED_CHARACTERS = 160
 
 
@@ -69,11 +70,15 @@ def infer(
         if not earlier:
             continue
         last = max(earlier, key=lambda topic: topic.statement.order)
-        if _is_about_something_else(candidate, first, vectors) or not _has_news(candidate, last):
+        if _is_about_something_else(candidate, first, vectors) or not _has_news(
+            memory, first, last
+        ):
             continue
         signals = _evidence(candidate, earlier, last, vectors)
         signals["attribute_fits_a_word"], signals["value_fits_a_word"] = map(float, fits)
-        if judge(memory, signals):
+        # Two short notes about one child are alike by the name alone.
+        is_off_topic = signals["gives_no_hint"] and signals["attribute_fits"] < _ON_TOPIC
+        if not is_off_topic and judge(memory, signals):
             old, value = first.statement, _new_value(candidate, first, last, vectors)
             quoted = f"“{memory.note.text[:_QUOTED_CHARACTERS]}”"
             new = Statement(memory, 0, old.entity, old.attribute, value or quoted, inferred=True)
@@ -94,22 +99,19 @@ def _is_about_something_else(candidate: Candidate, first: Topic, vectors: Vector
     return own.key <= words and first.key.isdisjoint(words | own.key)  # It names its own topic.
 
 
-def _has_news(candidate: Candidate, last: Topic) -> bool:
-    """A wish or a birthday is none. Nor is a note that just mentions the value that holds."""
-    memory, meaning = candidate.memory, candidate.memory.meaning
+def _has_news(memory: Memory, first: Topic, last: Topic) -> bool:
+    """A wish or a birthday is none. Nor is a mishap, or a mention of the value that holds."""
+    meaning = memory.meaning
     if meaning.facts_are_given:
         return True
     if meaning.is_unsure or meaning.dates or meaning.implied_dates or memory.is_structured:
         return False
-    if drift.names_value(memory, last.statement):
-        return meaning.tells_change or _is_another_name_in(candidate, last)
-    return True
-
-
-def _is_another_name_in(candidate: Candidate, last: Topic) -> bool:
-    known = concepts(last.statement.value) | concepts(last.statement.memory.note.text)
-    names = values.find("name", candidate.memory.note.text)
-    return any(concepts(name) - known for name in names)
+    if meaning.tells_change:
+        return True
+    stated = first.statement.value
+    if drift.names_value(memory, last.statement) and not values.forms_of(stated):
+        return False
+    return values.could_follow(stated, memory.note.text)
 
 
 def _new_value(candidate: Candidate, first: Topic, last: Topic, vectors: Vectors) -> str | None:

@@ -15,9 +15,11 @@ from homelore.indexes.view import View
 from homelore.models.embedder import Floats
 from homelore.search.question import Question
 from homelore.search.shortlist import Shortlist, Signals
+from homelore.understanding.values import could_follow
 from homelore.understanding.words import key_terms
 
 _BEST_MATCHES = 4
+_ON_TOPIC = 0.2  # Below this cosine, a note needs some other tie to the best match.
 _RARE = 3  # A word in no more of the shortlist's notes than this ties them together.
 
 
@@ -40,11 +42,17 @@ def contest(
     follows = (age[:, None] > age[best]) * belief / belief.sum()
     rows = view.vectors.rows(memories)
     shared = _rare_words_shared(memories, best, key_terms(question.text))
+    topic, stated = shortlist.signals["topic"], [fact.value for fact in answer.meaning.facts[:1]]
     has_figure = np.array([any(map(str.isdigit, memory.note.text)) for memory in memories])
     meanings = [memory.meaning for memory in memories]
     signals = {
         "relevance": (scores - scores[best[0]]) / 5,
-        "topic": shortlist.signals["topic"],
+        "topic": topic,
+        "lacks_a_value": [
+            not all(could_follow(value, memory.note.text) for value in stated)
+            for memory in memories
+        ],
+        "tells_of_a_day": [bool(meaning.event_date) for meaning in meanings],
         "about": shortlist.signals["about"],
         "newness": age / len(age),
         "follows": follows.sum(axis=1),
@@ -62,7 +70,9 @@ def contest(
         "length": np.log([len(memory.note.text) / 100 for memory in memories]),
     }
     later = [n for n, memory in enumerate(memories) if memory.order > answer.order]
-    rivals = [n for n in later if _may_answer(memories[n], question, view, moment)]
+    hints = ("shares_rare_words", "tells_change", "gives_facts")
+    is_tied = np.any([signals[name] for name in hints], axis=0) | (topic >= _ON_TOPIC)
+    rivals = [n for n in later if is_tied[n] and _may_answer(memories[n], question, view, moment)]
     kept = {
         "kept": 1.0,
         "kept_newness": 1 - len(later) / len(memories),

@@ -2,7 +2,7 @@
 
 import regex
 
-from homelore.understanding.words import STOP_WORDS
+from homelore.understanding.words import STOP_WORDS, key_terms
 
 WORD = rf"(?!(?:{'|'.join(sorted(STOP_WORDS))})\b)\p{{L}}[\w-]*+"  # One that carries meaning.
 FEW_WORDS = rf"{WORD}(?: {WORD}){{0,3}}"
@@ -42,11 +42,29 @@ FORMS = {
     "name": rf"(?<![.!?] |^)\b(?!I\b|(?i:{_DAY})){_NAME}",
 }
 _PATTERNS = {form: regex.compile(pattern) for form, pattern in FORMS.items()}
+_ANY_FIGURE = regex.compile(
+    r"\d|\b(?:one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|\w+teen|hundred"
+    r"|half|single|double|noon|midnight)\b",
+    regex.I,
+)
 _VAGUE = ("number", "name")
 
 
 def find(form: str, text: str) -> list[str]:
     return _PATTERNS[form].findall(text)
+
+
+def could_follow(value: str, text: str) -> bool:
+    """Whether a text has anything of a value's kind: a figure for a size, a name for a teacher."""
+    match forms_of(value)[:1]:
+        case ["name" | "title"]:
+            known = set(key_terms(value))
+            return any(set(key_terms(name)) - known for name in find("name", text))
+        case ["weekday"]:
+            return bool(find("weekday", text))
+        case [_]:
+            return bool(_ANY_FIGURE.search(text))
+    return True
 
 
 def forms_of(value: str) -> list[str]:
