@@ -2,6 +2,9 @@
 
 import argparse
 import os
+import sys
+
+from homelore.errors import UsageError
 
 
 def text(argument: str) -> str:
@@ -10,6 +13,16 @@ def text(argument: str) -> str:
         return os.fsencode(argument).decode()
     except UnicodeError:
         raise argparse.ArgumentTypeError("this is not UTF-8. Set your terminal to UTF-8") from None
+
+
+def words_or_input(words: list[str]) -> str:
+    """A note's text. A lone "-" stands for standard input."""
+    if words != ["-"]:
+        return " ".join(words)
+    try:
+        return sys.stdin.buffer.read().decode("utf-8-sig").strip()
+    except UnicodeError:
+        raise UsageError("Standard input is not UTF-8. Convert it, and try again.") from None
 
 
 def name(argument: str) -> str:
@@ -54,7 +67,12 @@ def add_database(parser: argparse.ArgumentParser, help: str = "the database file
 
 def add_member(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "--as", dest="member", type=name, metavar="NAME", help="act as this family member"
+        "--as",
+        dest="member",
+        type=name,
+        metavar="NAME",
+        help="act as this member, who has private notes of their own. Without it you are the "
+        "owner; with it you never are, even under your own name",
     )
 
 
@@ -106,7 +124,12 @@ def add_filters(parser: argparse.ArgumentParser) -> None:
 
 
 def add_note_details(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--author", type=name, metavar="NAME", help="who said it")
+    parser.add_argument(
+        "--author",
+        type=name,
+        metavar="NAME",
+        help="who said it. Only a label: --as decides whose private note it is",
+    )
     parser.add_argument(
         "--date", dest="event_date", type=text, metavar="DATE", help="when: YYYY[-MM[-DD]]"
     )
@@ -123,7 +146,9 @@ def add_note_details(parser: argparse.ArgumentParser) -> None:
         help="a memory that this one outdates; may be repeated",
     )
     parser.add_argument(
-        "--private", action=argparse.BooleanOptionalAction, help="hide it from other members"
+        "--private",
+        action=argparse.BooleanOptionalAction,
+        help="show it only to the --as member who saved it, or without --as only to the owner",
     )
 
 

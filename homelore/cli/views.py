@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from homelore.cli.terminal import DIM, GREEN, PLAIN, YELLOW, Terminal
+from homelore.schema.members import THE_OWNER
+from homelore.schema.wording import is_singular_noun, whose
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -29,9 +31,8 @@ def show_memory(out: Terminal, memory: Reply) -> None:
         details.append(f"score {memory['score']:.2f}")
     out.line(" · ".join(details), DIM, "  ")
     for change in memory.get("outdated", ()):
-        subject = f"{change['entity']}'s {change['attribute']}"
         verdict = "Probably outdated" if change.get("guessed") else "Outdated"
-        out.line(f"{verdict}: {subject} is now {change['now']}.", YELLOW, "  ")
+        out.line(f"{verdict}: {change_in_words(change)}.", YELLOW, "  ")
     if "superseded_by" in memory and "outdated" not in memory:
         out.line(f"Outdated: replaced by {memory['superseded_by']}.", YELLOW, "  ")
 
@@ -72,7 +73,7 @@ def show_understood(out: Terminal, understood: Reply) -> None:
         ("relation", relation_in_words(relation)) for relation in understood.get("relations", ())
     ]
     rows += [
-        ("fact", f"{fact['entity']}'s {fact['attribute']}: {fact['value']}{ending(fact)}")
+        ("fact", f"{whose(fact['entity'], fact['attribute'])}: {fact['value']}{ending(fact)}")
         for fact in understood.get("facts", ())
     ]
     rows += [
@@ -86,6 +87,13 @@ def show_understood(out: Terminal, understood: Reply) -> None:
 def show_saved(out: Terminal, saved: Reply, verb: str) -> None:
     verb = "Already saved" if saved.get("duplicate") else verb
     out.line(f"{verb} (id {saved['id']}, dated {saved['date']}).", GREEN)
+    if keeper := saved.get("private_to"):
+        how = (
+            "without --as, whatever the author or user"
+            if keeper == THE_OWNER
+            else f"with --as {keeper}"
+        )
+        out.line(f"Private to {keeper}: it shows only {how}.")
     show_understood(out, saved.get("understood", {}))
     for warning in saved.get("warnings", ()):
         out.line(warning, YELLOW)
@@ -94,6 +102,12 @@ def show_saved(out: Terminal, saved: Reply, verb: str) -> None:
         show_memories(out, saved["similar"])
         out.line()
         out.line(f"If it outdates one: homelore correct {saved['id']} --replaces ID", DIM)
+
+
+def change_in_words(change: Reply) -> str:
+    subject, now = whose(change["entity"], change["attribute"]), change["now"]
+    news = now if now.startswith("no longer ") else f"now {now}"
+    return f"{subject} is {news}" if is_singular_noun(change["attribute"]) else f"{subject}: {news}"
 
 
 def relation_in_words(relation: Reply) -> str:

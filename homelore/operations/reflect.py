@@ -34,6 +34,9 @@ def reflect(caller: Caller, request: Reflect) -> Reflected:
         if question:
             allowed = Filters(period).mask(view)
             hits = rank(question, view, household.text, allowed, moment, _HITS_WEIGHED).hits
+            # Asked about somebody, it keeps to the notes about them, if there are any.
+            theirs = [h for h in hits if question.people & set(view.links[h.memory.slot].about)]
+            hits = theirs or hits
             worth = {
                 h.memory.slot: h.score for h in hits if h.score >= hits[0].score * _WEAKEST_HIT
             }
@@ -51,7 +54,7 @@ def reflect(caller: Caller, request: Reflect) -> Reflected:
             written = household.answers.summaries.get(theme.key) if period == ALWAYS else None
             count = _MEMORIES_EACH * (2 if question and not result else 1)
             picked = themes.spread(chosen, worth or themes.centrality(chosen, view), count)
-            summary = written or themes.plain_summary(chosen, view, moment)
+            summary = written or themes.plain_summary(chosen, view, moment, worth)
             room = ROOM // len(shown) - len(summary) - len(theme.about) - 60
             in_full = (show(memory, view, moment) for memory in picked)
             memories = fitting((memory for memory in in_full if size(memory) < room), room)

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from datetime import timedelta
 from itertools import takewhile
+from textwrap import shorten
 from typing import Any
 
 from msgspec import UNSET
@@ -17,15 +18,22 @@ from homelore.operations.drafting import Drafter
 from homelore.operations.echoes import Echo
 from homelore.operations.presenting import ROOM, fitting, show, understood
 from homelore.operations.table import operation
+from homelore.schema.members import OWNER, THE_OWNER
 from homelore.schema.notes import Note, Structure
 from homelore.schema.replies import Forgotten, Saved
 from homelore.schema.requests import ById, Correct, Remember, SavePrompt
+from homelore.schema.wording import whose
 from homelore.search.similar import similar
 from homelore.understanding.redaction import has_briefing, without_briefings, without_tokens
 
 _REPEAT_WINDOW = timedelta(minutes=10)
 _LISTS = (*Structure.__struct_fields__, "replaces", "tags")
 _FED_BACK = "That is Homelore's own context, which is already saved. Save only what is new."
+_DROPPED = (
+    "The new text dropped the old {}. If they still hold, say so in the text, or pass them to "
+    "correct again."
+)
+_DROPPED_CHARACTERS = 300
 _KEPT_AS_TYPED = (
     "This was already saved from the user's prompt. Their words were kept, and your structure "
     "was added. If yours says something more, save just that."
@@ -99,7 +107,7 @@ def correct(caller: Caller, request: Correct) -> Saved:
         replaces = draft.note.replaces if "replaces" in changes else old.note.replaces
         note = replace(draft.note, replaces=tuple(other for other in replaces if other != old.id))
         memory = _change(caller, old, note)
-    return _saved(caller, memory, draft.warnings)
+    return _saved(caller, memory, [*draft.warnings, *_dropped(old.note, note, request)])
 
 
 @operation("forget", writes=True, destructive=True, tool_set="core")
@@ -111,6 +119,22 @@ def forget(caller: Caller, request: ById) -> Forgotten:
         if not memory.forgotten:
             caller.household.append(caller.stamp(), [Draft("forget", target=memory.id)])
     return Forgotten(True)
+
+
+def _dropped(old: Note, new: Note, request: Correct) -> list[str]:
+    """A warning that names the structure which new text took with it."""
+    gone = {
+        "facts": [f"{whose(fact.entity, fact.attribute)}: {fact.value}" for fact in old.facts],
+        "dates": [f"{date.entity}'s {date.occasion}" for date in old.dates],
+        "relations": [f"{link.subject} {link.label} {link.object}" for link in old.relations],
+        "entities": [entity.name for entity in old.entities],
+    }
+    parts = [
+        f"{field} ({shorten('; '.join(items), _DROPPED_CHARACTERS)})"
+        for field, items in gone.items()
+        if items and not getattr(new, field) and getattr(request, field) is UNSET
+    ]
+    return [_DROPPED.format(", ".join(parts))] if parts else []
 
 
 def _just_saved(caller: Caller, note: Note) -> Memory | None:
@@ -190,6 +214,8 @@ def _saved(caller: Caller, memory: Memory, warnings: Sequence[str]) -> Saved:
     if household.to_embed.progress.state != "failing":
         household.errands.run(lambda: _embed(household, memory))
     saved = Saved(True, memory.id, memory.period.iso(), warnings=tuple(warnings))
+    if memory.note.private:
+        saved = replace(saved, private_to=THE_OWNER if memory.member == OWNER else caller.name)
     with caller.looking() as view:
         current = view.memories.get(memory.slot)
         if current is None:  # Somebody has already forgotten it.

@@ -4,6 +4,7 @@ import re
 import unicodedata
 
 OWNER = "owner"
+THE_OWNER = "the owner"  # As replies put it.
 
 _ACCENTS = re.compile("[\u0300-\u036f]+")
 _PLAIN_LETTERS = str.maketrans(

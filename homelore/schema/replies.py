@@ -51,6 +51,7 @@ class Saved(Record, frozen=True):
     similar: tuple[MemoryShown, ...] = ()
     duplicate: bool = False
     warnings: tuple[str, ...] = ()
+    private_to: str | None = None  # "the owner", or the name that was given to `--as`.
 
 
 class Recalled(Record, frozen=True):

@@ -10,6 +10,7 @@ from homelore.indexes.memory import Memory, digest
 from homelore.indexes.standing import changes
 from homelore.indexes.timeline import AsOf
 from homelore.indexes.view import View
+from homelore.schema.wording import whose
 from homelore.understanding.references import FAMILY
 
 _NAMED = 3
@@ -67,24 +68,26 @@ def centrality(memories: list[Memory], view: View) -> dict[int, float]:
     return {memory.slot: value for memory, value in zip(memories, closeness, strict=True)}
 
 
-def plain_summary(memories: list[Memory], view: View, moment: AsOf) -> str:
-    """With no language model: the facts that hold, and the most central notes."""
+def plain_summary(memories: list[Memory], view: View, moment: AsOf, worth: dict[int, float]) -> str:
+    """With no language model: the facts that hold, and the notes that are worth the most.
+
+    With no question there is no `worth`: it takes the newest facts and the most central notes.
+    """
     first, last = memories[0].period.iso()[:7], memories[-1].period.iso()[:7]
     span = f"from {first}" if first == last else f"from {first} to {last}"
     lines = [f"{len(memories)} {'note' if len(memories) == 1 else 'notes'} {span}."]
     facts: dict[str, None] = {}
-    for memory in reversed(memories):
+    for memory in sorted(memories, key=lambda m: (worth.get(m.slot, 0), m.order), reverse=True):
         for topic in view.facts.stated(memory):
             fact = topic.statement
             timeline = view.facts.timeline(topic).without_guesses()
             if fact.has_begun(moment) and not timeline.successor(fact, moment):
-                facts[
-                    f"{view.directory.name(fact.entity)}'s {fact.attribute}: {_brief(fact.value)}"
-                ] = None
+                subject = whose(view.directory.name(fact.entity), fact.attribute)
+                facts[f"{subject}: {_brief(fact.value)}"] = None
         if len(facts) >= _FACTS_TOLD:
             break
     lines += ["; ".join(list(facts)[:_FACTS_TOLD]) + "."] if facts else []
-    worth = centrality(memories, view)
+    worth = worth or centrality(memories, view)
     central = sorted(memories, key=lambda memory: -worth[memory.slot])
     for memory in islice((m for m in central if not changes(view, m, moment)), _NOTES_QUOTED):
         lines.append(f"{memory.note.author}, {memory.period.iso()}: “{_brief(memory.note.text)}”")

@@ -1,5 +1,7 @@
-"""The id stays, and so does whatever you leave out. An empty --date or --category clears it.
-When a fact has changed, use `remember` instead, so that its history is kept."""
+"""The id stays, and so do the details that you leave out. New text is read afresh: it drops any
+facts, dates, relations and entities that an assistant passed, and the reply names them. An empty
+--date or --category clears it. When a fact has changed, use `remember` instead, so that its
+history is kept."""
 
 import argparse
 
@@ -11,7 +13,13 @@ from homelore.errors import UsageError
 
 def configure(parser: argparse.ArgumentParser) -> None:
     flags.add_id(parser)
-    parser.add_argument("words", nargs="*", type=flags.text, metavar="TEXT", help="the new text")
+    parser.add_argument(
+        "words",
+        nargs="*",
+        type=flags.text,
+        metavar="TEXT",
+        help="the new text; - reads standard input",
+    )
     flags.add_note_details(parser)
     flags.add_common(parser)
 
@@ -19,7 +27,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> int:
     changes = flags.given(options, *flags.NOTE_DETAILS)
     if options.words:
-        changes["text"] = " ".join(options.words)
+        changes["text"] = flags.words_or_input(options.words)
     if not changes:
         raise UsageError("Nothing to change. Give the new text, or a flag such as --date.")
     arguments = {"id": options.id, **changes}

@@ -8,12 +8,19 @@ from homelore.cli.views import show_saved
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("words", nargs="+", type=flags.text, metavar="TEXT", help="what to save")
+    parser.add_argument(
+        "words",
+        nargs="+",
+        type=flags.text,
+        metavar="TEXT",
+        help="what to save; - reads standard input",
+    )
     flags.add_note_details(parser)
     flags.add_common(parser)
 
 
 def run(options: argparse.Namespace) -> int:
-    arguments = {"text": " ".join(options.words), **flags.given(options, *flags.NOTE_DETAILS)}
+    text = flags.words_or_input(options.words)
+    arguments = {"text": text, **flags.given(options, *flags.NOTE_DETAILS)}
     answer(options, "remember", arguments, lambda out, saved: show_saved(out, saved, "Saved"))
     return 0
