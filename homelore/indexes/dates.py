@@ -67,6 +67,9 @@ class Dates:
     def death(self, entity: str) -> KeptDate | None:
         return self._settle().get((entity, DEATH))
 
+    def wedding(self, entity: str) -> KeptDate | None:
+        return self._settle().get((entity, WEDDING))
+
     def corrections(self, memory: Memory) -> list[KeptDate]:
         """The dates that now stand in place of this memory's."""
         if memory.slot not in self._dated:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from itertools import product
 from typing import NamedTuple
 
+from homelore.indexes.doubles import set_apart
 from homelore.indexes.identity import (
     Alias,
     Born,
@@ -41,10 +42,18 @@ class Meant(NamedTuple):
 class Directory:
     def __init__(self, claims: Claims) -> None:
         ordered = claims.in_order()
+        self._doubles: dict[str, str] = {}  # From a bare name to its second bearer.
         self._learn(ordered, claims)
         # Who "my sister" is takes the family tree to tell, and then changes the tree.
         if nicknames := list(self._nicknames(ordered)):
-            self._learn(ordered + nicknames, claims)
+            ordered += nicknames
+            self._learn(ordered, claims)
+        ordered, doubles = set_apart(
+            ordered, self.names, self.kinship, lambda who, at: self.meant(who, at).entities
+        )
+        if doubles:
+            self._learn(ordered, claims)
+            self._doubles = doubles
 
     def _learn(self, ordered: list[tuple[Claim, Moment]], claims: Claims) -> None:
         self.names = joined_names(ordered)
@@ -102,9 +111,7 @@ class Directory:
         """Everyone that a reference has ever fitted."""
         if reference in self._options:
             return self._options[reference]
-        options = (
-            self._relatives(reference) if reference.steps else self._finder.named(reference.base)
-        )
+        options = self._relatives(reference) if reference.steps else self._named(reference.base)
         if options:  # Not misses, or every word that is ever asked about would stay.
             self._options[reference] = options
         return options
@@ -112,6 +119,8 @@ class Directory:
     def namesakes(self, reference: Reference) -> list[Namesake]:
         """Those among whom a note's context may choose, if there is more than one."""
         people = [] if reference.steps else self.names.namesakes(reference.base)
+        if alike := not reference.steps and reference.base in self._doubles:
+            people = [self[entity] for entity in self.options(reference)]
         # Of two in the family, the bare name belongs to the one who is known by it.
         close = [who for who in people if self.names.is_close(who)]
         close = [who for who in close if who in self.names.candidates(reference.base)] or close
@@ -129,6 +138,7 @@ class Directory:
                 frozenset(
                     () if is_elders_name(reference.base) else self.kinship.told(who.key, "child")
                 ),
+                alike,
             )
             for who in (people if len(people) > 1 else ())
         ]
@@ -152,6 +162,10 @@ class Directory:
 
     def is_named(self, entity: str) -> bool:
         return entity in self.names.owner
+
+    def _named(self, key: str) -> Relatives:
+        named = self._finder.named(key)
+        return named | self._finder.named(self._doubles[key]) if key in self._doubles else named
 
     def _add_trait(self, claim: Marked | Born, moment: Moment, claims: Claims) -> None:
         for who in self.meant(claim.who, moment).entities:

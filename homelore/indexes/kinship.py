@@ -93,11 +93,33 @@ class Kinship:
             for relative, span in self._walk(whose, path.split(), below=role).items():
                 known = found.get(relative, span)
                 found[relative] = Span(min(known.since, span.since), known.until)
+        if role in ("parent", "child"):
+            found = self._across_marriages(whose, role, found)
         # A spouse's child whose two parents are both known is a stepchild.
         others = [who for who in found if role == "child" and len(self.told(who, "parent")) > 1]
         for excluded in (whose, *self.told(whose, f"step{role}"), *others):
             if excluded not in self.told(whose, role):
                 found.pop(excluded, None)
+        return found
+
+    def _across_marriages(self, whose: str, role: str, found: Relatives) -> Relatives:
+        """A child stays with the marriage in which they were first spoken of."""
+        if role == "parent":
+            parents = self.told(whose, "parent")
+            triples = [(s, p, whose) for p in parents for s in self.told(p, "spouse")]
+        else:
+            spouses = self.told(whose, "spouse")
+            triples = [(whose, p, c) for p in spouses for c in self.told(p, "child")]
+        for spouse, parent, child in triples:
+            parents, marriages = self.told(child, "parent"), self.told(parent, "spouse")
+            if spouse in parents:
+                continue
+            relative = spouse if role == "parent" else child
+            marriage, known = marriages[spouse], parents[parent].since
+            if marriage.since > max(known, min(other.since for other in marriages.values())):
+                found.pop(relative, None)
+            elif len(parents) == 1 and marriage.since < known < marriage.until < NEVER:
+                found.setdefault(relative, Span(known))
         return found
 
     def _walk(self, whose: str, roles: Iterable[str], below: str) -> Relatives:

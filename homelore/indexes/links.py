@@ -7,12 +7,12 @@ from typing import NamedTuple
 from homelore.indexes.directory import Directory, Meant
 from homelore.indexes.memory import Memory
 from homelore.indexes.namesakes import Context, likeliest
-from homelore.schema.kin import kin_of_label
+from homelore.schema.kin import INVERSE, kin_of_label
 from homelore.schema.periods import falls_on
 from homelore.schema.readings import SUBJECT
 from homelore.schema.vocabulary import BIRTHDAY
 from homelore.understanding.lexicon import is_ordinary
-from homelore.understanding.references import FAMILY, Reference, name_key
+from homelore.understanding.references import FAMILY, Reference, name_key, parse_reference
 
 _COUPLES = ("spouse", "partner", "ex")
 
@@ -22,6 +22,7 @@ class Links(NamedTuple):
     about: tuple[str, ...]  # Entities, in the order in which the note brings them up.
     subjects: tuple[str, ...]  # Those it is mainly about.
     author: str
+    author_by_default: bool = False  # They are in `about` only because no other person is.
 
     def entities(self, name: str) -> tuple[str, ...]:
         return self.who[name].entities if name in self.who else ()
@@ -32,6 +33,7 @@ def link(memory: Memory, references: dict[str, Reference], directory: Directory)
     author = directory.names.owner[name_key(memory.note.author)].key
     who = _resolve(memory, references, directory)
     who |= _by_context(memory, references, who, author, directory)
+    who |= _named_outright(memory, who)
     for name in list(_babies_named_after_others(memory, who, directory)):
         who.pop(name, None)
 
@@ -65,9 +67,10 @@ def link(memory: Memory, references: dict[str, Reference], directory: Directory)
         *told,
         *owners,
         *entities(memory.possessors),
-        *([author] if personal or alone else []),
+        *([author] if personal else []),
     ]
-    return Links(who, tuple(dict.fromkeys(about)), subjects, author)
+    by_default = [author] if alone and author not in about else []
+    return Links(who, tuple(dict.fromkeys(about + by_default)), subjects, author, bool(by_default))
 
 
 def _resolve(
@@ -97,21 +100,45 @@ def _by_context(
     for entity in memory.meaning.entities:
         aliases[name_key(entity.name)] += entity.aliases
     named = frozenset(entity for meant in who.values() for entity in meant.entities)
-    context = Context(author, named, memory.note.text)
     settled = {}
     for name in who:
         reference = references[name]
         namesakes = [one for one in directory.namesakes(reference) if one.since <= memory.said]
         if len(namesakes) < 2 or reference.base == name_key(memory.note.author):
             continue
-        if others := aliases.get(reference.base):  # "My brother Seán" says which Seán.
+        others = aliases.get(reference.base, [])
+        if others and not namesakes[0].alike:  # "My brother Seán" says which Seán.
             also = {entity for alias in others if alias in who for entity in who[alias].entities}
             if len(fitting := tuple(one.entity for one in namesakes if one.entity in also)) == 1:
                 settled[name] = Meant(fitting)
             continue
-        fitting = tuple(likeliest(namesakes, context))
+        roles = frozenset(_roles_given(reference, others, memory))
+        fitting = tuple(likeliest(namesakes, Context(author, named, memory.note.text, roles)))
         settled[name] = Meant(fitting) if len(fitting) == 1 else Meant(candidates=fitting)
     return settled
+
+
+def _roles_given(bearer: Reference, aliases: list[str], memory: Memory) -> Iterator[str]:
+    for alias in aliases:
+        yield from (step.role for step in parse_reference(alias, memory.note.author).steps[-1:])
+    for relation in memory.meaning.relations:
+        if known := kin_of_label(relation.label):
+            kin, turned = known
+            for end, inverse in ((relation.subject, turned), (relation.object, not turned)):
+                if name_key(end) == bearer.base:
+                    yield INVERSE[kin.role] if inverse else kin.role
+
+
+def _named_outright(memory: Memory, who: dict[str, Meant]) -> dict[str, Meant]:
+    """In "my friend Noor" there is no doubt which friend is meant."""
+    return {
+        alias: who[entity.name]
+        for entity in memory.meaning.entities
+        for alias in entity.aliases
+        if alias in who
+        and entity.name in who
+        and set(who[entity.name].entities) & set(who[alias].candidates)
+    }
 
 
 def _babies_named_after_others(

@@ -20,16 +20,21 @@ class Namesake(NamedTuple):
     known_to: frozenset[str]  # The authors who have written their full name.
     topics: frozenset[str]  # What the notes with their full name spoke of.
     children: frozenset[str]
+    alike: bool  # They have no other name to go by, so the bare one is nobody's by default.
 
 
 class Context(NamedTuple):
     author: str
     others: frozenset[str]  # Who else the note names.
     text: str
+    roles: frozenset[str]  # What the note says that the name's bearer is to somebody.
 
 
 def likeliest(namesakes: list[Namesake], context: Context) -> list[str]:
     """The one who is meant, or else all who may be. A bare name is the family's own by default."""
+    if namesakes[0].alike:
+        in_role = [who for who in namesakes if who.roles & context.roles]
+        return [who.entity for who in in_role or namesakes]
     # Hardly anybody calls their own parent by a given name.
     namesakes = [who for who in namesakes if context.author not in who.children] or namesakes
     if len(namesakes) == 1:

@@ -14,7 +14,7 @@ from homelore.indexes.view import View
 from homelore.log import portable
 from homelore.log.entries import WITH_A_NOTE
 from homelore.operations.caller import Caller
-from homelore.operations.dates import couple
+from homelore.operations.dates import couple, is_of_a_past_marriage
 from homelore.operations.presenting import entity_id, show
 from homelore.operations.table import operation
 from homelore.schema.exports import (
@@ -143,7 +143,8 @@ def export_outline(caller: Caller, request: Nothing) -> Outline:
         people = [entity_id(entity, view) for entity in sorted(beings, key=directory.name)]
         together: dict[object, list[KeptDate]] = {}
         for kept in view.dates.current():
-            together.setdefault((kept.month, kept.day, couple(kept, view)), []).append(kept)
+            if not is_of_a_past_marriage(kept, view):
+                together.setdefault((kept.month, kept.day, couple(kept, view)), []).append(kept)
         dates = [_family_date(shared, view) for shared in together.values()]
     dates.sort(key=lambda date: (date.month, date.day, date.entity, date.uid))
     return Outline(tuple(people), tuple(dates))

@@ -122,7 +122,8 @@ def ties(entity: str, view: View) -> list[str]:
 def understood(memory: Memory, view: View) -> Understood | None:
     links, directory = view.links[memory.slot], view.directory
     name = directory.name
-    people = [entity for entity in links.about if entity != FAMILY]
+    unsaid = (FAMILY, links.author) if links.author_by_default else (FAMILY,)
+    people = [entity for entity in links.about if entity not in unsaid]
     facts = [topic.statement for topic in view.facts.stated(memory)]
     relations = [statement for statement, _ in view.graph.of(memory)]
     dates = [kept for kept in view.dates.current() if kept.memory is memory]

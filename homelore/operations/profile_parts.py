@@ -46,6 +46,7 @@ def facts_of(entity: str, view: View, moment: AsOf) -> Iterator[FactShown]:
             held.append((timeline.statements[0], timeline))
     held.sort(key=lambda pair: (pair[0].memory.priority, pair[0].order), reverse=True)
     listed: set[tuple[frozenset[str], frozenset[str]]] = set()
+    spelling: dict[frozenset[str], str] = {}
     for statement, timeline, ended in (*((*pair, None) for pair in held), *over):
         # "Allergy: peanut" says again what "allergies: peanuts" said.
         said = (
@@ -57,7 +58,9 @@ def facts_of(entity: str, view: View, moment: AsOf) -> Iterator[FactShown]:
         listed.add(said)
         memory = statement.memory
         yield FactShown(
-            attribute=statement.attribute,
+            attribute=spelling.setdefault(said[0], statement.attribute)
+            if timeline.many
+            else statement.attribute,
             value=statement.value,
             since=memory.period.iso(),
             author=memory.note.author,
@@ -89,15 +92,41 @@ def _history(current: Statement, timeline: Timeline) -> tuple[PastValue, ...]:
     return tuple(past)
 
 
+def _overtaken(entity: str, view: View, moment: AsOf) -> dict[tuple[frozenset[str], str], str]:
+    """The ends that only follow from other notes: of last year's teacher, or of a marriage."""
+    ends = {
+        (attribute_key(fact.attribute), past.value): past.until
+        for fact in facts_of(entity, view, moment)
+        for past in fact.history
+        if past.value != fact.value
+    }
+    for timeline in view.graph.relations(entity):
+        parting = timeline.statements[0]
+        if parting.attribute == label_of_role("ex"):
+            ex = parting.value if parting.entity == entity else parting.entity
+            for role, label in (("spouse", "married to"), ("partner", "partner")):
+                span = view.directory.kinship.told(entity, role).get(ex)
+                if span and not span.is_open:
+                    ends[attribute_key(label), view.directory.name(ex)] = (
+                        parting.memory.period.iso()
+                    )
+    return ends
+
+
 def relations_of(entity: str, view: View, moment: AsOf) -> Iterator[RelationShown]:
     """Family first. Where a label has an inverse, this entity is its subject."""
     name, kinship = view.directory.name, view.directory.kinship
     told = []
+    overtaken = _overtaken(entity, view, moment)
     for timeline in view.graph.relations(entity):
         first, last = timeline.statements[0], timeline.statements[-1]
         holding = _holding(timeline, view, moment)
         end = None if holding else standing.successor(view, last, timeline, moment)
         subject, label, target = first.entity, first.attribute, first.value
+        other_end = name(target if subject == entity else subject)
+        lapsed = overtaken.get(
+            (attribute_key(label.replace("_", " ").removesuffix(" of")), other_end)
+        )
         if (known := kin_of_label(label)) and subject != entity:
             role = known[0].role if known[1] else INVERSE[known[0].role]
             subject, label, target = entity, label_of_role(role), subject
@@ -107,7 +136,7 @@ def relations_of(entity: str, view: View, moment: AsOf) -> Iterator[RelationShow
             name(target),
             memory_id=(end or last).memory.id,
             id=first.memory.anchor(f"relation {first.position}"),
-            ended=(end.ended or end.memory.period.iso()) if end else None,
+            ended=(end.ended or end.memory.period.iso()) if end else lapsed,
         )
         told.append((known is None, shown))
     yield from (shown for other, shown in told if not other)

@@ -64,7 +64,7 @@ _ROLES = {
     "stepsibling": ("stepsibling", "stepsister", "stepbrother", "stepsibling"),
     "godparent": ("godchild", "godmother", "godfather", "godparent"),
     "godchild": ("godparent", "goddaughter", "godson", "godchild"),
-    "friend": ("friend", "", "", "friend mate buddy pal"),
+    "friend": ("friend", "", "", "friend mate buddy pal school-friend schoolfriend"),
     "best_friend": ("best_friend", "", "", "best-friend best-mate bestie bff"),
     "neighbour": ("neighbour", "", "", "neighbour neighbor"),
     "pet": ("owner", "", "", "pet"),

@@ -8,7 +8,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from homelore.schema import given_names
+from homelore.schema import given_names, proper_words
 from homelore.understanding.words import STOP_WORDS, split, stem, word_set
 
 if TYPE_CHECKING:
@@ -22,7 +22,8 @@ _SHORT_FORMS = {
     for short in forms
 }
 _DIMINUTIVES = ("ito", "ita", "cito", "cita", "een")
-_DEMONYMS = ("ish", "ese", "an", "ic", "ist", "ch", "im", "du", "kh", "ek")
+_DEMONYMS = word_set(proper_words.DEMONYMS)
+_MAKES = word_set(proper_words.MAKES)
 
 
 def _data_file(package: str, name: str) -> Path:
@@ -85,7 +86,13 @@ def is_word_name(word: str) -> bool:
 
 def may_be_demonym(word: str) -> bool:
     """The "Irish" of "my wife is Irish"."""
-    return " " not in word and word.endswith(_DEMONYMS) and not is_given_name(word)
+    fits = word.split("-")[-1] in _DEMONYMS or word.endswith(("ese", "ist", "tarian"))
+    return fits and " " not in word and not is_given_name(word)
+
+
+def is_make(name: str) -> bool:
+    """Whether this is a car or a machine, which can "die" and have no memorial day."""
+    return not _MAKES.isdisjoint(split(name)[:1])
 
 
 def topics_of(text: str) -> frozenset[str]:

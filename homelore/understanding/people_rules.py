@@ -7,6 +7,7 @@ from homelore.schema.kin import DEAD, KIN_WORDS, PRONOUNS, TRADES
 from homelore.schema.notes import Entity, Relation
 from homelore.schema.readings import Trait
 from homelore.understanding.alias_rules import Pair, is_elder, other_names
+from homelore.understanding.lexicon import is_make
 from homelore.understanding.mentions import any_of
 from homelore.understanding.references import FAMILY, name_key
 from homelore.understanding.relative_rules import SPEAKER, named_relatives
@@ -20,6 +21,24 @@ _COUPLES = [
     rule(r"(?P<one>@) (?:and|&) (?P<other>@)'s (?:\w+ )?(?:wedding|anniversary)"),
     rule(r"(?P<one>@|\bi)(?: is| am|'m| got)? married(?: to| with)? (?P<other>@)"),
     rule(r"(?<=^|[.!:] )(?P<one>@)(?:, @| \(@\))?, married to (?P<other>@)"),
+]
+_PARTNER = r"(?:@(?: @)?|\b(?:me|i)\b)"
+_CLAUSE = r"(?<=^|[.!:;\n] ?|#,? |\b(?:since|after|but|so) )"
+_HAVE = r"(?: (?:got|are|am|is|were|have|has|have been|now|finally|officially|legally)|'m|'ve)*"
+_PARTED = r"(?:divorced|separated|split up|broke up|broken up|a divorce|no longer married)"
+_FOR_GOOD = r"(?= ?(?:[,.;!\n]|$|#|(?:on|in|since|as of) #|after|and\b|now|for good|for \d+ years))"
+_PARTINGS = [
+    rule(
+        rf"{_CLAUSE}(?P<one>{_PARTNER}) (?:and|&) (?P<other>{_PARTNER}){_HAVE} {_PARTED}{_FOR_GOOD}"
+    ),
+    rule(
+        rf"{_CLAUSE}(?P<one>{_PARTNER}){_HAVE} "
+        rf"(?:divorced|{_PARTED} (?:from|with|to)) (?P<other>{_PARTNER}){_FOR_GOOD}"
+    ),
+    rule(
+        r"(?:\b(?P<one>my)|(?P<one>@)'s) divorce from (?P<other>@) "
+        r"(?:is|was|came|went) (?:now )?(?:final|through)"
+    ),
 ]
 _FROM_BEFORE = rule(
     r"(?P<child>@)(?: \(@\))? is (?:(?P<parent>mine)|(?:@ )?(?P<parent>@)'s)"
@@ -95,11 +114,16 @@ def read_entities(sketch: Sketch) -> Iterator[Entity]:
 
 def read_relations(sketch: Sketch) -> Iterator[Relation]:
     def name(marker: str) -> str:
-        return SPEAKER if marker.lower() in ("i", "me", "mine") else sketch.person(marker).name
+        return (
+            SPEAKER if marker.lower() in ("i", "me", "my", "mine") else sketch.person(marker).name
+        )
 
     for patterns, label in ((_COUPLES, "married_to"), ([_FRIENDS], "friend_of")):
         for match in (match for pattern in patterns for match in pattern.finditer(sketch.outline)):
             yield Relation(name(match["one"]), label, name(match["other"]))
+    for match in (match for pattern in _PARTINGS for match in pattern.finditer(sketch.outline)):
+        one, other = (match[end].split()[-1] for end in ("one", "other"))
+        yield Relation(name(one), "ex_of", name(other))
     for match in _BOTH_OWN.finditer(sketch.outline):
         relative, other = sketch.person(match["relative"]), sketch.person(match["other"])
         if "'s " in relative.name and relative.step and relative.step.role == "child":
@@ -112,7 +136,7 @@ def read_relations(sketch: Sketch) -> Iterator[Relation]:
 
 def read_traits(sketch: Sketch) -> Iterator[Trait]:
     for match in _DEATH.finditer(sketch.outline):
-        if (who := sketch.person(match["name"])).likely:
+        if (who := sketch.person(match["name"])).likely and not is_make(who.name):
             yield Trait(who.name, DEAD)
     # A pronoun tells us something only when there is just one person that it can mean.
     if people := [who for who in sketch.marked if who.likely]:

@@ -97,7 +97,10 @@ def _is_apposition(sketch: Sketch, match: regex.Match[str], name: Person, relati
         # "Told Bea my sister is ill", but "Pickle the cat" and "Ravi is my son, Bea my sister".
         pet = bool(relative.step and relative.step.role == "pet")
         closes = sketch.text[relative.end : relative.end + 1] in ("", ".", ",")
-        return pet or (before.endswith(", ") and closes and not bare)
+        listed = before.endswith(", ") and closes
+        if before.endswith((", ", " and ")) and _DESCRIBED.search(sketch.outline, 0, match.start()):
+            listed = closes or sketch.text.startswith(" and ", relative.end)
+        return pet or (listed and not bare)
     if match.re is _ADJACENT:
         closes = sketch.text[name.end : name.end + 1] in ("", *".,;!")
         nicknamed = closes and _NAMING.search(sketch.text, max(start - 20, 0), start)

@@ -44,12 +44,14 @@ _SPOKEN_YEAR = regex.compile(
     rf"\b(?:nineteen \w+ty|twenty twenty)(?:[ -]{_UNIT})?\b|\btwenty (?:\w*teen|eleven|twelve)\b",
     regex.I,
 )
+_HYPHENED_AGE = regex.compile(r"\b\p{L}+(?:-\p{L}+)?(?=-(?:year|month|week)s?[- ]old)", regex.I)
 
 
 def with_digits(text: str) -> str:
     """Spelled numbers as digits, except "one" and "first", which are seldom numbers."""
     whole_years = _SPOKEN_YEAR.sub(_year_in_digits, text.replace("’", "'"))
-    digits = str(alpha2digit(whole_years, "en", threshold=2))
+    ages = _HYPHENED_AGE.sub(lambda age: str(alpha2digit(age[0], "en", threshold=0)), whole_years)
+    digits = str(alpha2digit(ages, "en", threshold=2))
     return regex.sub(r"(?<=\d) ?yr(?=s?\b)", " year", digits)
 
 

@@ -30,7 +30,8 @@ _BY_CUSTOM = (
 )
 _IN_WORDS = (
     r"(?:an? (?:official )?(?P<years>teen(?:ager)?|(?<=legally an )adult)"
-    r"|(?P<years>a) (?:whole )?year old)(?= (?:on |as of )?#)"
+    r"|(?P<years>a) (?:whole )?year old"
+    r"|an? (?P<years>\d\d?)[- ]year[- ]old(?= as of))(?= (?:on |as of )?#)"
 )
 _NOTHING_COUNTED = (
     r"(?! (?:on )?# (?:since|without|that)\b)"

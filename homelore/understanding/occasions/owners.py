@@ -2,9 +2,9 @@
 
 import regex
 
-from homelore.schema.kin import FEMALE, MALE, PARENT_NAMES
-from homelore.schema.vocabulary import BIRTHDAY, WEDDING
-from homelore.understanding.lexicon import is_given_name
+from homelore.schema.kin import FEMALE, KIN_WORDS, MALE, PARENT_NAMES
+from homelore.schema.vocabulary import BIRTHDAY, DEATH, WEDDING
+from homelore.understanding.lexicon import is_given_name, is_make
 from homelore.understanding.occasions.cues import (
     ADOPTION,
     GREETS,
@@ -87,6 +87,20 @@ _YOUNGEST_PARENT = 25
 
 def find_owners(scene: Scene) -> list[str] | None:
     """None if it is no person's, as in "the car died". Empty if it is unclear whose it is."""
+    owners = _owners(scene)
+    return (
+        None if owners and scene.cue.occasion == DEATH and _is_a_thing(owners[0], scene) else owners
+    )
+
+
+def _is_a_thing(name: str, scene: Scene) -> bool:
+    """A person is never "the Zafira"."""
+    article = rf"\b[Tt]he (?:old |new )?(?=\p{{Lu}}){regex.escape(name)} died"
+    known = fold(name) in KIN_WORDS or is_given_name(fold(name))
+    return is_make(name) or (not known and bool(regex.search(article, scene.sketch.text)))
+
+
+def _owners(scene: Scene) -> list[str] | None:
     if who := scene.group("who"):
         return _meant(who, scene, scene.before)
     if scene.cue.ownerless:
