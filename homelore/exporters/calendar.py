@@ -38,7 +38,8 @@ def _event(special: FamilyDate) -> Event:
     event = Event()
     event.add("uid", f"{special.uid}@homelore")
     event.add("dtstamp", datetime.fromisoformat(special.known_since).astimezone(UTC))
-    event.add("summary", title_of(special))
+    # The library would take a backslash and an N for a line break.
+    event.add("summary", title_of(special).replace("\\N", "\\\N{WORD JOINER}N"))
     event.add("dtstart", first)
     event.add("duration", timedelta(days=1))
     event.add("transp", "TRANSPARENT")

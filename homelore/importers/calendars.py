@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from datetime import UTC, date, datetime, timedelta, tzinfo
+from datetime import UTC, date, datetime, tzinfo
 from typing import Any, NamedTuple
 
 from icalendar import Component as Event
@@ -17,7 +17,9 @@ from homelore.schema import limits
 
 _OCCASION = r"(?P<occasion>birthday|bday|(?:wedding\ |death\ )?anniversary)"
 _NTH = r"(?:(?P<nth>\d{1,3})(?:st|nd|rd|th)\ )?"
-_WHOSE = r"(?P<name>\w[^:]*?)"
+# "Buy a card for Al's birthday" is a chore, on another day.
+_CHORE = r"(?:plan|buy|book|order|call|prep\w*|organi[sz]e|celebrate|for|before|after|about|to)\b"
+_WHOSE = rf"(?!(?:\S+\ )*{_CHORE})(?P<name>\w[^:]*?)"
 _TITLES = [
     re.compile(form, re.I | re.X)
     for form in (
@@ -28,7 +30,7 @@ _TITLES = [
         rf"(?!happy\b|wedding\b) (?P<bare>{_WHOSE}) \  {_NTH} {_OCCASION}",
     )
 ]
-_POSSESSIVE = re.compile(rf"{_WHOSE}'s (?P<occasion>.+)")
+_POSSESSIVE = re.compile(rf"{_WHOSE}'s (?P<occasion>.+)", re.I)
 _FIRST_YEAR = re.compile(r" ?\((?:born |b\. ?|since |\* ?)?(\d{4})\)$", re.I)
 _DECORATION = re.compile(r"^[^\w(]+|[^\w)]+$")
 _SPEAKERS = {"our": "family", "my": "me"}
@@ -88,7 +90,7 @@ def _read_event(event: Event, zone: tzinfo | None, seen: set[_Yearly]) -> dict[s
             fields["id"], details = id_from("icalendar", yearly), []
     else:
         day = Written(start.year, start.month, start.day)
-        opening = f"{title}: {_when(start, _time(event, 'DTEND', zone), rule)}."
+        opening = ", ".join([title, *_when(start, _time(event, "DTEND", zone), rule)])
         fields["event_date"] = day.period()
         if not rule and day.period() >= date.today().isoformat():
             occasion = title[: limits.NAME_CHARACTERS]
@@ -154,20 +156,18 @@ def _is_end_of_february(rule: vRecur) -> bool:
     return (rule.get("BYMONTH"), rule.get("BYMONTHDAY")) == ([2], [-1])
 
 
-def _when(start: date, end: date | None, rule: vRecur) -> str:
-    words = _in_words(start)
+def _when(start: date, end: date | None, rule: vRecur) -> Iterator[str]:
+    """Not its day: after "A card for Al's birthday", that would be read as the birthday."""
     if isinstance(start, datetime):
-        words += f" at {start:%H:%M}"
-    elif end and end.toordinal() - start.toordinal() > 1:
-        words += f" to {_in_words(end - timedelta(1))}"  # DTEND is the day after.
-    if not rule:
-        return words
-    unit, [interval, *_] = _UNITS.get(rule.get("FREQ", [""])[0]), rule.get("INTERVAL", [1])
-    every = f"every {unit}" if interval == 1 else f"every {interval} {unit}s"
-    limit = "".join(f" until {_in_words(until)}" for until in rule.get("UNTIL", ()))
-    limit += "".join(f", {count} times" for count in rule.get("COUNT", ()))
-    days = f" ({', '.join(rule['BYDAY'])})" if "BYDAY" in rule else ""
-    return f"from {words}, {every if unit else 'repeating'}{days}{limit}"
+        yield f"at {start:%H:%M}"
+    elif end and (days := end.toordinal() - start.toordinal()) > 1:
+        yield f"for {days} days"
+    if unit := _UNITS.get(rule.get("FREQ", [""])[0]):
+        [interval, *_] = rule.get("INTERVAL", [1])
+        weekdays = f" ({', '.join(rule['BYDAY'])})" if "BYDAY" in rule else ""
+        yield (f"every {unit}" if interval == 1 else f"every {interval} {unit}s") + weekdays
+    yield from (f"until {_in_words(until)}" for until in rule.get("UNTIL", ()))
+    yield from (f"{count} times" for count in rule.get("COUNT", ()))
 
 
 def _in_words(day: date) -> str:

@@ -14,11 +14,14 @@ class Component(NamedTuple):
 def components(source: Source, kind: str) -> Iterator[Component | Problem]:
     begin, end = f"BEGIN:{kind}", f"END:{kind}"
     unfinished = f"This {begin} has no {end}, so it is cut short. Export the file again."
-    start, lines = 0, []
+    start = 0
+    lines: list[str] = []
     with source.text(newline="") as text:
         for number, line in enumerate(_lines(text), start=1):
             # Joined files have a mark at each seam. A space at the start would be a folded line.
             marker = line.rstrip().lstrip("\N{BYTE ORDER MARK}").upper()
+            if lines and not line[0].isspace():  # Spaces at a line's end count only in a fold.
+                lines[-1] = f"{lines[-1].rstrip()}\n"
             if marker == begin:
                 if start:
                     yield Problem(start, unfinished)

@@ -16,7 +16,7 @@ from homelore.importers.jsonl import JSON_LINES
 from homelore.importers.memory_server import MEMORY_SERVER
 from homelore.importers.old_homelore import OLD_HOMELORE
 from homelore.importers.own_export import OWN_EXPORT
-from homelore.importers.records import NAME_THE_ENCODING, NOT_TEXT, Conventions, Format, Source
+from homelore.importers.records import NAME_THE_ENCODING, Conventions, Format, Source
 from homelore.importers.spreadsheets import CSV, WORKBOOK
 from homelore.importers.vcard import VCARD
 
@@ -25,6 +25,7 @@ STANDARD_INPUT = "-"
 # What a file holds says more than its name, and the first that recognises it wins.
 _TEXT_FORMATS = (OWN_EXPORT, MEMORY_SERVER, VCARD, ICALENDAR, JSON_LINES, CSV, MARKDOWN, TEXT)
 _BY_SUFFIX = {suffix: f for f in (*_TEXT_FORMATS, WORKBOOK) for suffix in f.suffixes}
+_HAS_NULS = f"The file has NUL bytes, which plain text doesn't. {NAME_THE_ENCODING}"
 _UNKNOWN = (
     "Homelore doesn't know this file's format. It reads vCard (.vcf), iCalendar (.ics), tables "
     "(.csv, .xlsx, .ods), Markdown (.md), text (.txt), JSON Lines (.jsonl), and the stores of "
@@ -97,7 +98,7 @@ def _identify(source: Source) -> Format:
         )
     if "\0" in source.head:
         looks_like_text = named or re.match(r"\W{0,2}(?:\0?[ -~]\0){4}", source.head)
-        raise InvalidError(NOT_TEXT if looks_like_text else _UNKNOWN)
+        raise InvalidError(_HAS_NULS if looks_like_text else _UNKNOWN)
     if named is MARKDOWN:  # A note may well open with a quoted card or table.
         return MARKDOWN
     if found := next((f for f in _TEXT_FORMATS if f.recognises(source)), named):

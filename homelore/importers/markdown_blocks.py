@@ -43,7 +43,8 @@ def front_matter(source: Source) -> tuple[dict[str, Any], int]:
 
 def blocks(source: Source, skip: int) -> Iterator[Block]:
     with source.text() as text:
-        unread = (line.rstrip() for line in islice(text, skip, None))
+        # Text pasted from a web page has no-break spaces, which would hide a heading.
+        unread = (line.replace("\xa0", " ").rstrip() for line in islice(text, skip, None))
         first, lines = skip + 1, list(islice(unread, _LINES_AT_ONCE))
         while lines:
             found, taken = _parse(first, lines), len(lines)

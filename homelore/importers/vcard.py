@@ -14,7 +14,7 @@ from homelore.errors import InvalidError
 from homelore.importers.components import Component, components
 from homelore.importers.people import ADDRESS, EMAIL, PHONE, Person, occasion_called
 from homelore.importers.records import Format, Item, Problem, Record, Source, id_from
-from homelore.importers.written_dates import read_date
+from homelore.importers.written_dates import TwoWaysError, read_date
 from homelore.schema.vocabulary import BIRTHDAY, DEATH, WEDDING
 
 # By a property's name, less its vendor's prefix.
@@ -137,6 +137,9 @@ def _read_card(
         for found in card.properties:
             try:
                 _add(person, card, found, day_first, names_by_uid)
+            except TwoWaysError as error:
+                yield Problem(found.line, f"The card of {name} was left out. {error}")
+                return
             except InvalidError as error:
                 card.warn(found.line, f"{found.name} was left out of {name}'s card. {error}")
         for warning in person.warnings:

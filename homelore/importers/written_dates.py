@@ -32,8 +32,8 @@ _A_MONTH = re.compile(rf"(?<![a-z])(?:{'|'.join(name[:3] for name in MONTH_NAMES
 _MONTH_DASH_NUMBER = re.compile(r"[a-z]+-\d\d", re.I)  # A spreadsheet's Apr-15 is April 2015.
 
 
-class NotADateError(InvalidError):
-    pass
+class TwoWaysError(InvalidError):
+    """A flag would settle the date, so its record should wait for one."""
 
 
 class Written(NamedTuple):
@@ -64,15 +64,14 @@ class Written(NamedTuple):
 
 
 def read_date(text: str, day_first: bool | None = None) -> Written:
-    """Raises NotADateError, or InvalidError for a date that can be read in two ways."""
     readings = _readings(text)
     if not readings:
         hint = ", and looks like a spreadsheet's count of days" * bool(re.fullmatch(r"\d{5}", text))
-        raise NotADateError(f"{text[:80]!r} is not a real date{hint}. Write it like 2015-04-23.")
+        raise InvalidError(f"{text[:80]!r} is not a real date{hint}. Write it like 2015-04-23.")
     if len(set(readings.values())) == 1:
         return readings.popitem()[1]
     if day_first is None:
-        raise InvalidError(
+        raise TwoWaysError(
             f"{text!r} could be {readings[True].in_words()} or {readings[False].in_words()}, and "
             "the dates around it don't settle which. Pass --day-first or --month-first."
         )

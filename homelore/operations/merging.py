@@ -90,8 +90,8 @@ class _Merge:
         self._drafts, self._touched, self._extractions, self._talk = [], set(), [], []
 
     def _take_entry(self, number: int, line: ExportLine, stored: StoredEntry) -> None:
-        if not self._touched.isdisjoint({stored.id, stored.target}):
-            self.flush()  # What becomes of this entry depends on those.
+        if stored.kind == "purge" or not self._touched.isdisjoint({stored.id, stored.target}):
+            self.flush()  # This entry must come after those, or its fate depends on them.
         entry = self._decoded(stored)
         extraction = line.extraction and msgspec.convert(line.extraction.found, Extraction)
         if extraction:
