@@ -106,7 +106,7 @@ def _parser() -> argparse.ArgumentParser:
     )
     # How clients of every release start a daemon: it detaches, reports on stdout and exits if idle.
     parser.add_argument("--on-demand", action="store_true", help=argparse.SUPPRESS)
-    # How `homelore check` has the file read while no daemon runs.
+    # How `homelore check` has the file read, with no daemon started.
     parser.add_argument("--check", action="store_true", help=argparse.SUPPRESS)
     return parser
 

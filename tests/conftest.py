@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from homelore.log.backups import Backups
 from tests.support.daemons import stop_daemons_under
 from tests.support.fake_embedder import FakeEmbedder
 from tests.support.family import Family
@@ -55,6 +56,15 @@ def real_model(home: Path, monkeypatch: pytest.MonkeyPatch, pytestconfig: pytest
 @pytest.fixture
 def family(tmp_path: Path) -> Iterator[Family]:
     family = Family(tmp_path / "family.db", FakeEmbedder())
+    yield family
+    family.household.close()
+
+
+@pytest.fixture
+def served(tmp_path: Path) -> Iterator[Family]:
+    """A family as a daemon opens it: with three daily snapshots, and for repair if damaged."""
+    path = tmp_path / "live" / "family.db"
+    family = Family(path, FakeEmbedder(), Backups(path, keep=3))
     yield family
     family.household.close()
 

@@ -3,7 +3,6 @@
 import subprocess
 from typing import Any
 
-from homelore.cli.daemon_calls import Calls
 from homelore.client import is_running, wire
 from homelore.client.launcher import newest_launcher
 from homelore.client.places import database_path
@@ -12,15 +11,13 @@ from homelore.settings import Settings
 
 
 def check(settings: Settings) -> dict[str, Any]:
-    if not is_running(settings):
-        report = _at_rest(settings)
-        if report["ok"] or not is_running(settings):  # Or one started, and wrote as we read.
-            return report
-    with Calls(settings, start=False) as daemon:
-        return daemon.call("check", {})
+    """A process of its own reads the file, so it works even when a daemon doesn't answer."""
+    report = _read_through(settings)
+    # A file that a daemon opens or replaces as we read may look damaged once, but hardly twice.
+    return _read_through(settings) if not report["ok"] and is_running(settings) else report
 
 
-def _at_rest(settings: Settings) -> dict[str, Any]:
+def _read_through(settings: Settings) -> dict[str, Any]:
     launcher = newest_launcher(settings)
     done = subprocess.run(
         launcher.command(["--check", "--db-path", str(database_path(settings))]),

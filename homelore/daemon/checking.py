@@ -1,4 +1,4 @@
-"""Checking a database that no daemon has open."""
+"""Checking a database without becoming its daemon."""
 
 import sys
 

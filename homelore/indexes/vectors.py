@@ -153,7 +153,8 @@ class Vectors:
         stored = self._select("words", (memory.passage for memory in memories))
         best = np.full((len(memories), len(wanted)), np.nan, np.float32)
         for row, memory in zip(best, memories, strict=True):
-            if bits := stored.get(memory.passage):
+            # The file may still hold the words of a memory that has since been made private.
+            if self.of(memory) is not None and (bits := stored.get(memory.passage)):
                 packed = np.frombuffer(bits, np.uint8).reshape(-1, (width + 7) // 8)
                 signs = np.unpackbits(packed, axis=1, count=width).astype(np.float32) * 2 - 1
                 row[:] = (signs @ wanted.T).max(axis=0) / np.sqrt(width)

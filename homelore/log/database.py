@@ -151,7 +151,7 @@ class Database:
         """A full disk has no room even for SQLite's shared memory, but the file can be read."""
         if files.has_wal(self.path):
             return False
-        self._reader = files.connect(self.path, "immutable=1")
+        self._reader = files.connect(self.path, files.UNCHANGING)
         if format_version(self._reader) != len(MIGRATIONS):
             self.close()
         return self._reader is not None

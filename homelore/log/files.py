@@ -11,6 +11,7 @@ from homelore.log import checksums
 
 # On a damaged file, SQLite's own message may not be text, or a length may be absurd.
 READ_FAULTS = (sqlite3.Error, UnicodeDecodeError, MemoryError)
+UNCHANGING = "mode=ro&immutable=1"
 
 _DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 _NO_ROOM = ("SQLITE_FULL", "SQLITE_IOERR_WRITE", "SQLITE_IOERR_SHMSIZE")
@@ -34,7 +35,7 @@ def connect(path: Path | None, options: str = "mode=rw") -> sqlite3.Connection:
 
 def reading(path: Path) -> closing[sqlite3.Connection]:
     """Even a read-only connection leaves a WAL. An immutable one doesn't, but would ignore it."""
-    return closing(connect(path, "mode=ro" if wal_of(path).exists() else "immutable=1"))
+    return closing(connect(path, "mode=ro" if wal_of(path).exists() else UNCHANGING))
 
 
 @contextmanager

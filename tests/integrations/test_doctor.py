@@ -1,5 +1,8 @@
 """Each fault is made for real, found, and cured as `doctor` says."""
 
+import pytest
+
+from homelore.cli.setup.backup_checks import check_safekeeping
 from homelore.client import connect, stop_daemon
 from homelore.settings import load_settings
 from tests.cli.command_line import as_json
@@ -70,3 +73,31 @@ def test_a_missing_model_and_a_missing_key(machine, monkeypatch):
     assert "Can't read" in only(machine.findings("API key", status=1))[1]
     machine.write(".config/homelore/key", "sk-made-up\n").chmod(0o600)
     assert only(machine.findings("API key", status=1))[0] == "ok"
+
+
+def test_snapshots_that_would_not_save_the_family(machine, monkeypatch):
+    def finding():
+        return only(each._asdict() for each in check_safekeeping(load_settings()))
+
+    assert "own disk" in finding()[1]
+    monkeypatch.setenv("HOMELORE_BACKUP_DIR", str(machine.home / "unplugged/snapshots"))
+    assert "is missing" in finding()[1]
+    monkeypatch.setenv("HOMELORE_BACKUP_DIR", str(machine.write("Dropbox/snapshots/x", "").parent))
+    assert finding()[0] == "ok"
+    monkeypatch.setenv("HOMELORE_BACKUP_KEEP", "0")
+    assert "are off" in finding()[1]
+
+
+@pytest.mark.parametrize(
+    ("folder", "service"),
+    [
+        ("Dropbox (Personal)/family", "Dropbox"),
+        ("Library/CloudStorage/Dropbox", "Dropbox"),
+        ("Library/Mobile Documents/com~apple~CloudDocs", "iCloud"),
+        ("Documents", "iCloud"),
+    ],
+)
+def test_a_live_file_in_a_synced_folder(machine, folder, service):
+    machine.write("Library/Mobile Documents/com~apple~CloudDocs/Documents/x", "")
+    settings = load_settings(db_path=machine.home / folder / "homelore.db")
+    assert service in next(check_safekeeping(settings)).detail

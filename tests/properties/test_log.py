@@ -7,7 +7,10 @@ from homelore.log.entries import Draft, Stamp
 from homelore.schema.notes import Fact, Note
 from tests.support.histories import histories, live, new_family, seeded
 
-EVERY_ROW = "SELECT * FROM entries ORDER BY sequence"
+EVERY_ROW = """
+    SELECT sequence, id, kind, member, at, day, zone, target, import_key, payload
+    FROM entries ORDER BY sequence
+"""
 
 words = st.text(min_size=1, max_size=40)
 zones = st.integers(-12 * 4, 14 * 4).map(
@@ -43,11 +46,13 @@ def test_the_entries_that_were_appended_are_those_read_back(saves):
 
 @settings(seeded, max_examples=5)
 @given(histories)
-def test_no_entry_is_ever_rewritten(history):
+def test_no_entry_is_ever_rewritten_but_by_a_purge(history):
     with new_family() as family:
         before = []
-        for _, _, touched in live(family, history):
+        for step, _, touched in live(family, history):
             rows = family.rows(EVERY_ROW)
+            if touched and step.operation == "archive_purge":
+                before = [(*row[:-1], None) if touched in row else row for row in before]
             assert rows[: len(before)] == before
             assert len(rows) - len(before) <= bool(touched)
             before = rows

@@ -21,7 +21,7 @@ def without_scores(replies):
 
 @seeded
 @given(histories, st.sampled_from(VIEWERS))
-def test_what_is_hidden_from_a_caller_might_never_have_been_saved(history, viewer):
+def test_what_is_purged_or_hidden_from_a_caller_might_never_have_been_saved(history, viewer):
     with new_family() as whole, new_family() as censored:
         taken = [(*outcome, whole.now) for outcome in live(whole, history)]
         visible = [m.id for m in whole.household.memories.values() if may_see(viewer, m)]

@@ -10,11 +10,12 @@ from homelore.operations.caller import Caller
 
 
 class Family:
-    def __init__(self, path, embedder=None):
+    def __init__(self, path, embedder=None, backups=None):
         self.now = datetime(2026, 3, 4, 12, tzinfo=UTC)  # A Wednesday.
         self.path = path
         self.embedder = embedder
-        self._open()
+        self.backups = backups
+        self.open()
 
     def reopen(self, *statements):
         """Close the file, change it behind Homelore's back if asked to, and open it again."""
@@ -22,7 +23,7 @@ class Family:
         with closing(sqlite3.connect(self.path, isolation_level=None)) as connection:
             for statement in statements:
                 connection.execute(statement)
-        self._open()
+        self.open()
 
     def catch_up(self):
         """Do now what the daemon's workers would: read and embed whatever is owed."""
@@ -57,8 +58,8 @@ class Family:
         records = [{"line": number, "fields": line} for number, line in enumerate(lines, 1)]
         return self.call("import", records=records, **arguments)
 
-    def _open(self):
-        self.household = Household(self.path, lambda: self.now)
+    def open(self):
+        self.household = Household(self.path, lambda: self.now, backups=self.backups)
         self.household.errands.patience_seconds = 60  # So that a busy machine changes no answer.
-        if self.embedder:
+        if self.embedder and not self.household.damage:
             self.household.use_embedder(self.embedder)

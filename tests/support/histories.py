@@ -52,7 +52,7 @@ class Step(NamedTuple):
     operation: str
     who: Who
     arguments: dict
-    target: int  # Which of the memories so far it corrects, forgets or replaces.
+    target: int  # Which of the memories so far it acts on, or replaces.
     minutes_later: int
 
 
@@ -141,9 +141,13 @@ histories = st.lists(
         _steps("correct", _notes()),
         _steps("correct", st.fixed_dictionaries({"private": st.booleans()})),
         _steps("forget", st.just({})),
+        _steps("forget", st.just({})).map(lambda step: step._replace(who=Who("Ana"))),
+        st.sampled_from(["archive_restore", "archive_purge"]).flatmap(
+            lambda operation: _steps(operation, st.just({}))
+        ),
     ),
     min_size=15,
-    max_size=30,
+    max_size=35,
 )
 
 
@@ -160,8 +164,12 @@ def new_family(*, remote=False):
 def live(family, history):
     """Yields each step once taken, with the memory it aimed at and the one it touched, if any."""
     for step in history:
-        ids = list(family.household.memories)
+        memories, in_archive = family.household.memories, step.operation.startswith("archive_")
+        ids = [memory.id for memory in memories.values() if memory.forgotten or not in_archive]
         target = ids[step.target % len(ids)] if ids else None
+        if target and step.operation == "archive_purge":  # Anyone else would be refused.
+            [saver] = (name for name in MEMBERS if member_id(name) == memories[target].member)
+            step = step._replace(who=Who(saver))
         yield step, target, take(family, step, target)
 
 
@@ -179,7 +187,8 @@ def take(family, step, target):
             if family.bring(arguments, caller=caller)["imported"]:
                 touched = list(family.household.memories)[-1]
         elif target:
-            family.call(step.operation, caller=caller, id=target, **arguments)
+            naming = {"ids": [target]} if step.operation == "archive_purge" else {"id": target}
+            family.call(step.operation, caller=caller, **naming, **arguments)
             touched = target
     _fill_caches(family)  # Once with vectors still owed, and once with none.
     family.catch_up()
@@ -205,6 +214,7 @@ def answers(family, viewer, ids):
         ("get_context", {"project": "spare-key"}),
         ("list", {"limit": 4}),
         ("list", {"author": "Erik"}),
+        ("archive_list", {"limit": 2}),
         ("status", {}),
         *(("show", {"id": memory_id}) for memory_id in ids),
     ]

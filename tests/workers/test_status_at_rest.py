@@ -21,10 +21,14 @@ def awake(family, member=None, categories=None):
 @pytest.fixture
 def told(family, embedding_server):
     size = {"entity": "Mia", "attribute": "shoe size", "value": "31"}
-    family.say("Mia is a 31", facts=[size], category="School::shoes")
+    size_id = family.say("Mia is a 31", facts=[size], category="School::shoes")
     family.say("A kayak", private=True, caller=family.caller(member=member_id("Zoë")))
     family.say("A diary", private=True)
     family.call("forget", id=family.say("Soon forgotten"))
+    family.call("forget", id=(erased := family.say("Soon purged")))
+    family.call("archive_purge", ids=[erased])
+    family.call("forget", id=size_id)
+    family.call("archive_restore", id=size_id)
     return family
 
 

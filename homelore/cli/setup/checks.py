@@ -160,7 +160,7 @@ def _settled_status(daemon: Connection) -> dict[str, Any]:
         status = daemon.call("status")
         embedder = status["embedder"]
         starting = embedder["state"] in _BUSY and not embedder.get("downloaded_bytes")
-        if not starting or time.monotonic() > deadline:
+        if not starting or "damage" in status or time.monotonic() > deadline:
             return status
         time.sleep(0.1)
 

@@ -1,0 +1,60 @@
+"""A database of every format opens, and gives the answers that it gave when it was made."""
+
+import shutil
+from contextlib import closing
+
+import pytest
+
+from homelore.indexes.checking import examine
+from homelore.log import files
+from homelore.log.backups import Backups, copies_in
+from homelore.log.migrations import MIGRATIONS, format_version
+from homelore.schema.members import member_id
+from tests.formats.make import fixture_of
+from tests.support.family import Family
+
+every_format = pytest.mark.parametrize("version", range(1, len(MIGRATIONS) + 1))
+
+
+def texts(listed):
+    return [memory["text"] for memory in listed["result"]]
+
+
+def assert_known_answers(family, version):
+    family.catch_up()
+    [size] = family.profile("Mia")["facts"]
+    assert (size["value"], size["history"][0]["value"]) == ("32", "31")
+    [birthday] = family.call("upcoming_dates")["result"]
+    assert (birthday["entity"], birthday["date"], birthday["years"]) == ("Zoë", "2026-03-13", 9)
+    assert "3 March" in family.call("show", id=birthday["memory_id"])["history"][0]["text"]
+    assert family.recall("美咲")[0]["date"] == "2021-06-01"
+    assert family.bring({"text": "美咲はピーナッツアレルギーです", "created_at": "2021-06-01"})[
+        "skipped"
+    ]
+    assert texts(family.call("archive_list")) == ["The spare key is under the mat"]
+    assert len(texts(family.call("list"))) == 4
+    assert len(texts(family.call("list", caller=family.caller(member=member_id("Bo"))))) == 5
+    assert len(family.call("list_conversations")["result"]) == (version >= 2)
+    assert len(family.household.log.purged()) == (version >= 3)
+    assert family.call("check")["ok"]
+
+
+@every_format
+def test_it_opens_after_a_snapshot_of_it_as_it_was(tmp_path, version):
+    path = shutil.copy(fixture_of(version), tmp_path / "family.db")
+    assert examine(path) == ()
+    family = Family(path, backups=(backups := Backups(path)))
+    with closing(family.household):
+        assert_known_answers(family, version)
+    if version == len(MIGRATIONS):
+        assert not backups.folder.exists()
+        return
+    [snapshot] = copies_in(backups.folder)
+    with files.reading(snapshot.path) as connection:
+        assert format_version(connection) == version
+
+
+@every_format
+def test_it_can_be_restored(family, tmp_path, version):
+    family.call("restore", source=str(shutil.copy(fixture_of(version), tmp_path / "old.db")))
+    assert_known_answers(family, version)
