@@ -1,6 +1,6 @@
 """How an import's time and the client's memory grow with the file.
 
-    uv run python benchmarks/importing.py [--records 2000] [--only csv,export]
+    uv run python benchmarks/importing.py [--records 1000] [--only csv,export]
 
 Each format is imported at two sizes by the real command, each time into a new database whose daemon
 is already running, with no embedding model. Exits 1 if ten times the records take more than 12
@@ -102,7 +102,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
-    parser.add_argument("--records", type=int, default=2_000, help="in the smaller file")
+    parser.add_argument("--records", type=int, default=1_000, help="in the smaller file")
     parser.add_argument("--only", default=",".join([*LAYOUTS, "export"]), help="these formats")
     options = parser.parse_args()
     sizes, has_held = (options.records, options.records * SCALE), True

@@ -32,6 +32,7 @@ a result leaves out its empty optional fields."""
 
 _SCALARS = {
     inspect.StrType: "string",
+    inspect.BytesType: "base64 string",
     inspect.IntType: "integer",
     inspect.FloatType: "number",
     inspect.BoolType: "boolean",

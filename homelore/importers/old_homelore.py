@@ -13,7 +13,12 @@ from homelore.importers.records import Format, Record, Source, id_from
 _TABLES = {"memories", "entities", "entity_aliases", "relations", "special_dates", "mentions"}
 _MEMORIES = "SELECT id, text, author, created_at, event_date FROM memories ORDER BY id"
 _MENTIONS = "SELECT id, name FROM mentions JOIN entities ON id = entity_id WHERE memory_id = ?"
-_ALIASES = "SELECT alias FROM entity_aliases WHERE entity_id = ?"
+# An alias belongs to no memory there. It goes with the first that says it, or just the first.
+_ALIASES = """
+    SELECT coalesce(min(iif(instr(lower(text), lower(alias)), id, NULL)), min(id)), entity_id, alias
+    FROM entity_aliases JOIN mentions USING (entity_id) JOIN memories ON id = memory_id
+    GROUP BY entity_id, alias
+"""
 _RELATIONS = """
     SELECT one.name AS subject, label, other.name AS object FROM relations
     JOIN entities AS one ON one.id = subject_id JOIN entities AS other ON other.id = object_id
@@ -23,6 +28,8 @@ _DATES = """
     SELECT name AS entity, label AS occasion, month, day, year
     FROM special_dates JOIN entities ON id = entity_id WHERE memory_id = ?
 """
+
+_Aliases = dict[tuple[int, int], list[str]]  # By memory and entity.
 
 
 def is_old_database(path: Path) -> bool:
@@ -46,11 +53,14 @@ def read(source: Source) -> Iterator[Record]:
         with _opened(source.path, "mode=ro") as connection:
             connection.row_factory = sqlite3.Row
             connection.text_factory = lambda raw: raw.decode(errors="surrogateescape")
+            aliases: _Aliases = {}
+            for memory_id, entity, alias in connection.execute(_ALIASES):
+                aliases.setdefault((memory_id, entity), []).append(alias)
             for memory in connection.execute(_MEMORIES):
                 # Every such database counts from 1, so the number alone is no identity.
                 key = id_from("homelore 0.2.0", memory["id"], str(memory["created_at"]))
-                fields = dict(memory) | _structure(connection, memory["id"]) | {"id": key}
-                yield Record(memory["id"], fields)
+                structure = _structure(connection, memory["id"], aliases)
+                yield Record(memory["id"], dict(memory) | structure | {"id": key})
     except sqlite3.Error as error:
         raise InvalidError(f"The database can't be read: {error}. Try a copy of it.") from None
 
@@ -59,9 +69,9 @@ def _opened(path: Path, how: str) -> closing[sqlite3.Connection]:
     return closing(sqlite3.connect(f"{path.absolute().as_uri()}?{how}", uri=True))
 
 
-def _structure(connection: sqlite3.Connection, memory: int) -> dict[str, Any]:
+def _structure(connection: sqlite3.Connection, memory: int, aliases: _Aliases) -> dict[str, Any]:
     entities = [
-        {"name": name, "aliases": [alias for (alias,) in connection.execute(_ALIASES, [entity])]}
+        {"name": name, "aliases": aliases.get((memory, entity), [])}
         for entity, name in connection.execute(_MENTIONS, [memory])
     ]
     return {

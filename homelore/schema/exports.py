@@ -23,7 +23,7 @@ class StoredEntry(Record, frozen=True):
     member: str
     at: Name
     day: Name
-    zone: Name
+    zone: str
     target: Id | None = None
     import_key: bytes | None = None
     payload: Any = None

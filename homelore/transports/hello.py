@@ -71,8 +71,9 @@ def zone_of(hello: Hello) -> tzinfo:
         if not system.startswith("/"):
             return ZoneInfo(system)
         if Path(system).is_file():
+            name = str(Path(system).resolve()).rpartition("zoneinfo/")[2]  # For the log.
             with Path(system).open("rb") as file:
-                return ZoneInfo.from_file(file)
+                return ZoneInfo.from_file(file, key=name)
     if "," in system:  # A POSIX rule with summer time, such as CET-1CEST,M3.5.0,M10.5.0/3.
         with suppress(ValueError):
             return tz.tzstr(system, posix_offset=True)
