@@ -51,7 +51,10 @@ def fit(samples: list[Sample]) -> None:
     contests = [choice for sample in households for choice in cases.later_notes(sample)]
     _replace(weights.NEWS, fit_choices(contests, ridge=0.3))
     answers = [case for s in wholes if s.kind != "talk" for case in cases.confidence(s)]
-    _replace(weights.CONFIDENCE, fit_odds(answers, 0.3, MATCHES))
+    _replace(
+        weights.CONFIDENCE,
+        fit_odds(answers, 0.3, MATCHES | {"attribute_words": 0.5, "coverage": 0.5}),
+    )
 
 
 def write() -> None:

@@ -19,6 +19,7 @@ _OF_THE_BEST = (
     "attribute_is_all",
     "date",
 )
+_USUAL_LEAD = 1.5  # Over the fifth best. It stands in while there are fewer notes than that.
 _LEFT_FOR_THE_WRONG_PERSON = 0.45  # Under a half, so that such a match is never confident.
 
 
@@ -40,7 +41,8 @@ def _fit(question: Question, shortlist: Shortlist) -> float:
 
 def trust_signals(question: Question, shortlist: Shortlist) -> dict[str, float]:
     signals, scores, order = shortlist.signals, shortlist.scores, shortlist.order
-    best, fifth = order[0], order[:5][-1]
+    best = order[0]
+    lead = scores[best] - scores[order[4]] if len(order) > 4 else _USUAL_LEAD
     theirs = np.maximum(signals["about"], signals["talk_by"]) > 0
     topic = signals["word_meanings"]
     named = bool(question.people)
@@ -50,5 +52,5 @@ def trust_signals(question: Question, shortlist: Shortlist) -> dict[str, float]:
         "names_someone": float(named),
         "wrong_person": float(named and not theirs[best]),
         "fits_another_better": float(topic.max() - topic[best]) * named,
-        "lead": float(np.tanh((scores[best] - scores[fifth]) / 4)),
+        "lead": float(np.tanh(lead / 4)),
     }
