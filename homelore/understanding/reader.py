@@ -23,7 +23,8 @@ _CHANGE = rule(
     r"|any ?more|instead|these days|this (?:year|term)"
     r"|(?:switch|chang|mov|replac|swapp?|upgrad|increas|reduc|doubl|rais)(?:ed|ing)"
     r"|(?:up|down|over) to|gone up|took over|taking over|start(?:ed|ing)|stopped|quit|dropped"
-    r"|left (?-i:\p{Lu}\w+)|retired|resigned|cancell?ed|sold|traded|the old|outgr[eo]wn?|promoted|first day)\b"
+    r"|left (?-i:\p{Lu}\w+)|retired|resigned"
+    r"|cancell?ed|sold|traded|the old|outgr[eo]wn?|promoted|first day)\b"
 )
 _ADDITION = rule(r"\b(?:also|as well|another|second|on top of|in addition|plus)\b|\btoo\W*$")
 _LOOKING_BACK = rule(r"\b(?:was|were|used to|back (?:in|then)|had been)\b")
