@@ -74,7 +74,7 @@ def report(backups: Backups, lost: Damage | None = None) -> Checked:
         damage = (Damage("log", "The file is missing."),)
     cure = _REINDEX if damage else None
     if damage and damage[0].part == "log":
-        source = shlex.quote(str(newest.path)) if newest else "YOUR_BACKUP"
+        source = shlex.quote(str(newest.path if newest else path))
         cure = f"Run `homelore restore {source} --force --keep-newer`."
     return Checked(
         ok=not damage,

@@ -2,12 +2,13 @@
 
 import sqlite3
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any
 
 from homelore.log import checksums, files
 from homelore.log.backups import FOLDER_KEY
+from homelore.log.database import Database
 
 Row = dict[str, Any]
 
@@ -15,6 +16,7 @@ Row = dict[str, Any]
 def sound_rows(path: Path, table: str, condition: str = "TRUE") -> Iterator[Row]:
     """In order, without their checksums. It reads from both ends, up to a page that is bad."""
     with suppress(*files.READ_FAULTS), files.reading(path) as source:
+        source.execute("PRAGMA writable_schema = ON")  # Or a file that is cut short is refused.
         columns = [name for name in checksums.columns_of(source, table) if name != "checksum"]
         query = (
             f"SELECT rowid, {', '.join(columns)} FROM {table} NOT INDEXED"
@@ -37,6 +39,15 @@ def insert(transaction: sqlite3.Connection, table: str, row: Row, verb: str = "I
     transaction.execute(
         f"{verb} INTO {table} ({', '.join(row)}) VALUES ({places})", list(row.values())
     )
+
+
+def start_afresh(live: Path, draft: Path) -> None:
+    """Make an empty log of the same family, to stand in for a backup where there is none."""
+    with closing(database := Database(draft)):
+        database.open()
+        with database.transaction() as transaction:
+            for row in sound_rows(live, "meta", "key != 'indexes'"):
+                insert(transaction, "meta", row, "REPLACE")
 
 
 def erasures(path: Path) -> set[str]:
@@ -63,7 +74,7 @@ def carry_over(live: Path, transaction: sqlite3.Connection, *, everything: bool)
         if memory in purged and memory in held:
             continue  # It has yet to be erased here, and gets its mark then.
         has_its_memory = memory == row["id"] or memory in held or memory in added
-        was_erased = row["kind"] == "remember" and row["payload"] is None
+        was_erased = row["kind"] in ("remember", "correct") and row["payload"] is None
         is_wanted = memory in purged or (everything and not was_erased)
         if is_wanted and has_its_memory and row["id"] not in held:
             insert(transaction, "entries", row | {"sequence": None})

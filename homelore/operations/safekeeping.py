@@ -46,16 +46,18 @@ def check(caller: Caller, request: Nothing) -> Checked:
 def restore(caller: Caller, request: Restore) -> Restored:
     """Put a verified backup in the database's place, less whatever has been purged since.
     A database that holds anything is replaced only with force, and is then kept under
-    another name. With keep_newer, its sound entries that the backup lacks are added."""
+    another name. With keep_newer, its sound entries that the backup lacks are added; and if
+    the source is the database itself, they are all that is kept."""
     household, source = _whole(caller), _absolute(request.source)
     backups = household.backups
     with household.alone(), files.explained("restore from", source):
         is_in_use = bool(household.damage or household.database.read(_ANYTHING))
-        if source.resolve() == household.path:
+        is_salvage = source.resolve() == household.path.resolve()
+        if is_salvage and not request.keep_newer:
             raise InvalidError(f"{source} is the database itself. Name a backup.")
         chosen = backups.chosen(source)
         with household.drafting() as draft:
-            backups.stage(chosen, draft)
+            (salvage.start_afresh if is_salvage else backups.stage)(chosen, draft)
             if is_in_use and not request.force:
                 raise InvalidError(
                     f"{household.path} already holds memories, so nothing was changed. "

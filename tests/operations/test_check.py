@@ -66,7 +66,8 @@ LOG_DAMAGE = {
     "a message": (change(b"Hej", b"Hey"), None),
     "the secret": (run("UPDATE meta SET value = x'00' WHERE key = 'import_secret'"), None),
     "a page": (wreck_root_page("entries"), 12),
-    "truncation": (lambda path: os.truncate(path, 3 * PAGE), 12),
+    "truncation": (lambda path: os.truncate(path, PAGE), 12),
+    "a lost last page": (lambda path: os.truncate(path, path.stat().st_size - PAGE), 13),
     "no header": (lambda path: overwrite(path, 0, bytes(100)), 12),
     "emptied": (lambda path: os.truncate(path, 0), 12),
 }
@@ -118,6 +119,18 @@ def test_damage_outside_the_log_is_cured_by_reindex(told, kind):
     assert (told.call("status")["memories"], told.call("status")["pending"]) == (13, 0)
     assert told.rows("SELECT count(*) FROM extractions") == [(1,)]
     assert len(told.call("list_conversations")["result"]) == 1
+
+
+def test_with_no_backup_the_sound_entries_are_salvaged(served):
+    served.bring(line := {"text": "The key is under the pot"})
+    served.say("Leo likes plums")
+    served.household.close()
+    change(b"likes plums", b"likes pears")(served.path)
+    served.open()
+    source = shlex.split(served.call("check")["cure"].split("`")[1])[2]
+    assert served.call("restore", source=source, force=True, keep_newer=True)["memories"] == 1
+    assert served.bring(line)["skipped"] == 1
+    assert served.call("check")["ok"]
 
 
 def test_a_missing_file_is_damage_only_if_it_has_backups(told, tmp_path):

@@ -25,6 +25,9 @@ def run(options: argparse.Namespace) -> int:
         for damage in report["damage"]:
             out.line(damage["detail"], RED, f"{damage['part']}: ")
         if "newest_backup" not in report and report["damage"][0]["part"] == "log":
-            out.line("No sound backup was found. Keep this file, and look for a copy elsewhere.")
+            out.line(
+                "No sound backup was found. If you have one, name it in place of the database."
+            )
+            out.line("If not, this keeps whatever can still be read, and sets the file aside:")
         out.line(report["cure"])
     return 0 if report["ok"] else 1
