@@ -37,6 +37,9 @@ _SPEAKERS = {"our": "family", "my": "me"}
 _UNITS = {"DAILY": "day", "WEEKLY": "week", "MONTHLY": "month", "YEARLY": "year"}
 _MOVING = ("BYDAY", "BYWEEKNO", "BYYEARDAY", "BYSETPOS", "RSCALE")
 
+# The library lets some malformed values through, to fail later as the wrong type or zone.
+_UNREADABLE = (InvalidError, ValueError, OverflowError, AttributeError, TypeError, OSError)
+
 
 class _Yearly(NamedTuple):
     entity: str
@@ -54,7 +57,7 @@ def read(source: Source) -> Iterator[Item]:
             event = Event.from_ical(component.text)
             if fields := _read_event(event, source.conventions.zone, seen):
                 yield Record(component.line, fields)
-        except (InvalidError, ValueError, OverflowError) as error:
+        except _UNREADABLE as error:
             cause = str(error).rstrip(".")[:200]
             yield Problem(component.line, f"The event can't be read: {cause}. Mend or remove it.")
 

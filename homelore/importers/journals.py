@@ -23,6 +23,7 @@ _BULLET = re.compile(r"[-*+] +")
 _WORD = re.compile(r"\S+")
 _AROUND_A_DATE = "*_[]():,|–—- "
 _YEAR_FIRST = re.compile(r"\d{4}-\d\d-\d\d")
+_IN_FIGURES = re.compile(r"\d{4}[-/.]\d|\d\d?[-/.]\d\d?[-/.]\d{4}")
 _EMBED = re.compile(r"!\[\[[^\[\]]*\]\]|!\[[^\[\]]*\]\([^()]*\)")
 _WIKI_LINK = re.compile(r"\[\[(?:[^\[\]|]*\|)?([^\[\]]*)\]\]")
 _HASHTAG = re.compile(r"(?<!\S)#([^\W\d][\w/-]*)")
@@ -244,7 +245,7 @@ def _leading_date(text: str, *, set_apart: bool = False) -> _Dated | None:
         date = written.strip(_AROUND_A_DATE)
         if not is_whole_date(date):
             continue
-        apart = not rest or _YEAR_FIRST.match(date) or written.endswith(tuple("-–—|:*_])"))
+        apart = not rest or _IN_FIGURES.match(date) or written.endswith(tuple("-–—|:*_])"))
         return _Dated(date, rest.lstrip("-–—|: ")) if apart or not set_apart else None
     return None
 

@@ -65,7 +65,7 @@ class _Card:
             line = self.line + number - 1
             try:
                 self.properties.append(_property(text, line))
-            except (ParseError, ValueError, LookupError):
+            except (ParseError, ValueError, LookupError, TypeError):
                 if text.strip():
                     self.warn(line, f"The line {text[:30]!r}… can't be read, and was left out.")
 
@@ -111,7 +111,8 @@ def read(source: Source) -> Iterator[Item]:
 
 
 def _property(text: str, line: int) -> _Property:
-    parsed = textLineToContentLine(text)
+    head, colon, value = text.partition(":")  # vobject knows QUOTED-PRINTABLE only in capitals.
+    parsed = textLineToContentLine(head.upper() + colon + value)
     types = [*parsed.singletonparams, *parsed.params.get("TYPE", ())]
     return _Property(
         name=_VENDOR.sub("", parsed.name),

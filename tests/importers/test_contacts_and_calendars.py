@@ -62,6 +62,18 @@ def test_a_bad_line_costs_only_itself_and_a_cut_card_only_itself(tmp_path):
     assert [(p.line, p.is_warning) for p in problems] == [(3, True), (4, True), (7, False)]
 
 
+def test_names_of_properties_may_be_in_any_case(tmp_path):
+    [record], _ = read_file(tmp_path / "a.vcf", card("fn;encoding=quoted-printable:Zo=C3=AB"))
+    assert record["text"] == "Zoë."
+
+
+@pytest.mark.parametrize("line", ["RRULE:FREQ=YEARLY;UNTIL=120000", "DTEND;VALUE=A,B:20210101"])
+def test_a_value_of_the_wrong_type_fails_only_its_event(tmp_path, line):
+    events = event("DTSTART:20200101", line) + event("DTSTART:20200101")
+    records, problems = read_file(tmp_path / "a.ics", events)
+    assert (len(records), len(problems)) == (1, 1)
+
+
 def test_a_card_with_a_doubtful_date_waits_for_a_flag(tmp_path):
     records, [problem] = read_file(tmp_path / "a.vcf", card("FN:Al", "BDAY:03/04/1950"))
     assert (records, problem.is_warning) == ([], False)

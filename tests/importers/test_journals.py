@@ -59,6 +59,7 @@ def test_every_paragraph_comes_back_once_with_its_day(tmp_path, monkeypatch, jou
         ("log.md", "# 2021\nA.\n## 4 March\nB.", [("2021", "A."), ("2021-03-04", "B.")]),
         ("log.md", "- 2021-03-04 A\n- B\n\nC.", [("2021-03-04", "A"), ("", "- B"), ("", "C.")]),
         ("log.md", "#\xa04\xa0March\xa02021\nA.", [("2021-03-04", "A.")]),
+        ("log.txt", "12/25/2020 Snow.", [("2020-12-25", "Snow.")]),
         ("log.md", "4 March 2021 was cold.", [("", "4 March 2021 was cold.")]),
         ("log.md", "```\n# 2021-03-04\n```", [("", "```\n# 2021-03-04\n```")]),
     ],
