@@ -34,7 +34,7 @@ from homelore.log.backups import Backups
 from homelore.log.conversations import Conversations
 from homelore.log.database import Database, RefusedError
 from homelore.log.entries import Draft, Log, Stamp
-from homelore.log.soundness import changed_entries, page_faults
+from homelore.log.soundness import changed_entries, file_fault
 from homelore.models.embedder import Embedder
 from homelore.schema.notes import Note
 from homelore.schema.readings import Reading
@@ -234,7 +234,7 @@ class Household:
     def reindex(self, *, full: bool) -> None:
         """Mark what is to be worked out again. The marks are stored, so a restart carries on."""
         with self.copying, files.reading(self.path) as connection:
-            has_bad_pages = bool(page_faults(connection))
+            has_bad_pages = bool(file_fault(self.path, connection))
         if has_bad_pages:  # SQLite can't even drop a table whose pages are damaged.
             with self.alone(), self.drafting() as draft:
                 require_sound_log(self.path)

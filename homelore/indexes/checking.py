@@ -12,7 +12,7 @@ from homelore.log.backups import Backups
 from homelore.log.database import Database, ForeignError, refuse_newer, refuse_strangers
 from homelore.log.migrations import MIGRATIONS, format_version
 from homelore.log.salvage import insert, sound_rows
-from homelore.log.soundness import log_fault, page_faults, tables_of_format
+from homelore.log.soundness import file_fault, log_fault, tables_of_format
 from homelore.schema.replies import Checked, Damage
 
 _REINDEX = "No memory is lost. Run `homelore reindex`."
@@ -31,8 +31,8 @@ def examine(path: Path) -> tuple[Damage, ...]:
             fault = f"The file can't be read: {str(error)[:200]}."
         if fault:
             return (Damage("log", fault),)
-        if faults := page_faults(source):
-            return (Damage("file", f"Its pages are damaged: {faults[0][:200]}."),)
+        if fault := file_fault(path, source):
+            return (Damage("file", fault),)
         with closing(files.connect(None)) as copy:  # The full-text index's own check writes.
             source.backup(copy)
             return tuple(Damage("indexes", fault) for fault in index_faults(copy))

@@ -3,6 +3,7 @@
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing
+from pathlib import Path
 
 from homelore.log import checksums, files
 from homelore.log.entries import undecodable
@@ -28,6 +29,16 @@ def page_faults(connection: sqlite3.Connection, table: str | None = None) -> lis
     except files.READ_FAULTS as error:
         return [str(error)]
     return [" ".join(row.split()) for (row,) in rows if row != "ok"]
+
+
+def file_fault(path: Path, connection: sqlite3.Connection) -> str | None:
+    """Damage to the pages, whoever's they are, as a sentence."""
+    if faults := page_faults(connection):
+        return f"Its pages are damaged: {faults[0][:200]}."
+    # SQLite reads a missing end as zeros, and is content if nothing was kept there.
+    [page_size] = connection.execute("PRAGMA page_size").fetchone()
+    is_cut = path.stat().st_size % page_size and not files.has_wal(path)
+    return "Its last page is cut short." if is_cut else None
 
 
 def log_fault(connection: sqlite3.Connection) -> str | None:

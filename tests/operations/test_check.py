@@ -3,6 +3,7 @@
 import os
 import random
 import shlex
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -53,9 +54,8 @@ def change(old, new):
 
 def run(statement):
     def damage(path):
-        connection = files.connect(path)
-        connection.execute(statement)
-        connection.close()
+        with closing(files.connect(path)) as connection:
+            connection.execute(statement)
 
     return damage
 
@@ -119,6 +119,17 @@ def test_damage_outside_the_log_is_cured_by_reindex(told, kind):
     assert (told.call("status")["memories"], told.call("status")["pending"]) == (13, 0)
     assert told.rows("SELECT count(*) FROM extractions") == [(1,)]
     assert len(told.call("list_conversations")["result"]) == 1
+
+
+def test_a_cut_that_took_only_unused_space(told):
+    with closing(files.connect(told.path)) as connection:
+        connection.execute("CREATE TABLE last AS SELECT zeroblob(100000)")
+    os.truncate(told.path, told.path.stat().st_size - 10)
+    assert "cut short" in check(told.path).damage[0].detail
+    told.open()
+    told.call("reindex")
+    told.household.close()
+    assert check(told.path).ok
 
 
 def test_with_no_backup_the_sound_entries_are_salvaged(served):
