@@ -93,6 +93,20 @@ def build(wheel: Path, target: Target, output: Path, *, with_model: bool) -> Non
         sys.exit(f"That is over {MEGABYTES_LIMIT} MB. Drop a dependency, or add to UNUSED_FILES.")
 
 
+def require_working(archive: Path) -> None:
+    """Start the file's daemon in an empty home, and make one call."""
+    homelore = [sys.executable, "-I", "-S", str(archive.resolve())]
+    with tempfile.TemporaryDirectory() as home:
+        bare = {"HOME": home, "HOMELORE_EMBEDDER_BACKEND": "none"}
+        tried, _ = (
+            subprocess.run([*homelore, command], env=bare, input="", capture_output=True, text=True)
+            for command in ("list", "stop")
+        )
+    if tried.returncode:
+        archive.unlink()
+        sys.exit(f"{archive} didn't work, so it was deleted. {tried.stderr.strip()}")
+
+
 def build_wheel(folder: Path) -> Path:
     [wheel] = WheelBuilder(str(ROOT)).build(directory=str(folder), versions=["standard"])
     return Path(wheel)
@@ -215,6 +229,8 @@ def main() -> None:
             wheel = build_wheel(Path(scratch))
             for output, target in files.items():
                 build(wheel, target, output, with_model=options.with_model)
+                if target == this_target():
+                    require_working(output)
     except (HomeloreError, subprocess.CalledProcessError) as error:
         sys.exit(f"The build failed. {error}")
     write_checksums(options.dist)

@@ -17,7 +17,8 @@ running_on = system + "-" + machine + "-py" + python
 if running_on != BUILT_FOR or sys.implementation.name != "cpython":
     from bootstrap.targets import explain_mismatch
 
-    sys.exit(explain_mismatch(BUILT_FOR, running_on))
+    sys.stderr.write(explain_mismatch(BUILT_FOR, running_on) + "\n")
+    sys.exit(0 if sys.argv[1:2] == ["hook"] else 1)  # A failing hook can block a prompt.
 
 from bootstrap.start import start  # noqa: E402
 

@@ -7,6 +7,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
+FOLDER_VARIABLES = ("XDG_CONFIG_HOME", "CLAUDE_CONFIG_DIR", "CODEX_HOME", "GEMINI_CLI_HOME")
+
 
 @dataclass(frozen=True)
 class Servers:
@@ -46,21 +48,21 @@ class Client:
         return any(map(os.path.exists, self.signs)) or any(map(shutil.which, self.programs))
 
 
-def folder_from(variable: str, under_home: str) -> Path:
-    value = os.environ.get(variable, "")
+def folder_from(variable: str, under_home: str, variables: Mapping[str, str] = os.environ) -> Path:
+    value = variables.get(variable, "")
     return Path(value) if value.startswith("/") else Path.home() / under_home
 
 
-def known_clients() -> dict[str, Client]:
+def known_clients(variables: Mapping[str, str] = os.environ) -> dict[str, Client]:
     home = Path.home()
-    config = folder_from("XDG_CONFIG_HOME", ".config")
+    config = folder_from("XDG_CONFIG_HOME", ".config", variables)
     apps = home / "Library/Application Support" if sys.platform == "darwin" else config
-    claude = folder_from("CLAUDE_CONFIG_DIR", ".claude")
-    claude_state = folder_from("CLAUDE_CONFIG_DIR", "") / ".claude.json"
-    codex = folder_from("CODEX_HOME", ".codex")
+    claude = folder_from("CLAUDE_CONFIG_DIR", ".claude", variables)
+    claude_state = folder_from("CLAUDE_CONFIG_DIR", "", variables) / ".claude.json"
+    codex = folder_from("CODEX_HOME", ".codex", variables)
     cursor = home / ".cursor"
     windsurf = home / ".codeium/windsurf"
-    gemini = folder_from("GEMINI_CLI_HOME", "") / ".gemini"
+    gemini = folder_from("GEMINI_CLI_HOME", "", variables) / ".gemini"
     antigravity, older_antigravity = home / ".gemini/config", home / ".gemini/antigravity"
     gemini_is_shared = any(map(os.path.exists, [antigravity, older_antigravity]))
     opencode = config / "opencode"

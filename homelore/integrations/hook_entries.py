@@ -8,7 +8,7 @@ from homelore.integrations.clients import Client, Hooks
 from homelore.integrations.drafts import Draft
 from homelore.integrations.hooks import events
 from homelore.integrations.json_text import Place
-from homelore.integrations.launch import Launch
+from homelore.integrations.launch import NEVER_FAIL, Launch
 from homelore.settings import Settings
 
 
@@ -108,7 +108,7 @@ def _as_list(value: object) -> list[object]:
 def _words_of(handler: object) -> list[str]:
     line = handler.get("command") if isinstance(handler, dict) else None
     try:
-        return shlex.split(line) if isinstance(line, str) else []
+        return shlex.split(line.removesuffix(NEVER_FAIL)) if isinstance(line, str) else []
     except ValueError:
         return []
 

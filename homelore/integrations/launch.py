@@ -2,6 +2,7 @@
 spelled out."""
 
 import os
+import re
 import shlex
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -9,6 +10,11 @@ from pathlib import Path
 
 from homelore.settings import SETTINGS, Settings
 
+# Python exits 2 if our file has gone, and clients take that as an order to block the prompt.
+NEVER_FAIL = "|| true"
+
+_PYTHON = re.compile(r"python[0-9.]*")
+_PROGRAM = re.compile(r"homelore|homelore.*\.pyz")
 _LIMITING_FLAGS = ("--as", "--categories", "--read-only")
 _LIMITING_VARIABLES = ("HOMELORE_CATEGORIES", "HOMELORE_READ_ONLY")
 _USUAL_PATHS = {s.variable: s.default for s in SETTINGS if s.default and s.default[0] == "~"}
@@ -26,6 +32,14 @@ class Launch:
     @property
     def words(self) -> list[str]:
         return [*self.program, "serve", *self._database_flag, *self.flags]
+
+    @property
+    def is_direct(self) -> bool:
+        """Whether it runs Homelore itself. Through `ssh`, `docker` or `uvx` it may be any other."""
+        *before, _ = self.program
+        return not before or bool(
+            _PYTHON.fullmatch(Path(before[0]).name) and all(w.startswith("-") for w in before[1:])
+        )
 
     @property
     def is_from_install(self) -> bool:
@@ -48,7 +62,8 @@ class Launch:
             and Path(value) != Path(_USUAL_PATHS.get(variable, "")).expanduser()
         ]
         prefix = ["env", *unusual] if unusual else []
-        return shlex.join([*prefix, *self.program, *arguments, *self._database_flag])
+        line = shlex.join([*prefix, *self.program, *arguments, *self._database_flag])
+        return f"{line} {NEVER_FAIL}"
 
     @property
     def _database_flag(self) -> list[str]:
@@ -56,10 +71,12 @@ class Launch:
 
 
 def parse_launch(words: Sequence[str], environment: Mapping[str, str]) -> Launch | None:
-    """None if these words are not a `serve` command."""
+    """None if these words are not a `homelore serve` command."""
     if "serve" not in words[1:]:
         return None
     position = words.index("serve", 1)
+    if not _PROGRAM.fullmatch(Path(words[position - 1]).name):
+        return None
     database, flags = None, []
     rest = iter(words[position + 1 :])
     for word in rest:

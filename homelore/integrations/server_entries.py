@@ -1,5 +1,7 @@
 """Homelore's entry in a client's list of MCP servers."""
 
+from contextlib import suppress
+
 from homelore.integrations.clients import Servers
 from homelore.integrations.drafts import ConfigError, Draft
 from homelore.integrations.launch import Launch, parse_launch
@@ -9,7 +11,29 @@ NAME = "homelore"
 
 def registered_launch(servers: Servers, draft: Draft) -> Launch | None:
     """None if there is no entry, or if it runs something else."""
-    place = servers.key, NAME
+    launch = _launch_of(servers, draft, NAME)
+    return launch if launch and launch.is_direct else None
+
+
+def launches_by_other_names(servers: Servers, draft: Draft) -> dict[str, Launch]:
+    found = {}
+    for name in draft.members((servers.key,)):
+        with suppress(ConfigError):  # The shape of another server's entry is not our business.
+            if name != NAME and (launch := _launch_of(servers, draft, name)):
+                found[name] = launch
+    return found
+
+
+def require_name_free(servers: Servers, draft: Draft) -> None:
+    if draft.members((servers.key, NAME)) and registered_launch(servers, draft) is None:
+        raise ConfigError(
+            f"{draft.path} already has a different server called {NAME}, or one that is run "
+            "through another program. Rename it or remove it, if this Homelore is to be used."
+        )
+
+
+def _launch_of(servers: Servers, draft: Draft, name: str) -> Launch | None:
+    place = servers.key, name
     command = draft.get((*place, "command"))
     words = [command, *draft.elements((*place, "args"))]
     if servers.command_is_list:
@@ -35,10 +59,7 @@ def add_server(servers: Servers, draft: Draft, launch: Launch) -> None:
         environment = {servers.environment_key: dict(launch.environment)}
         draft.put(place, {**servers.extras, **command, **environment})
         return
-    if registered_launch(servers, draft) is None:
-        raise ConfigError(
-            f"{draft.path} already has a different server called {NAME}. Rename it or remove it."
-        )
+    require_name_free(servers, draft)
     # Key by key, so that whatever its user has added stays.
     for key, value in command.items():
         draft.put((*place, key), value)

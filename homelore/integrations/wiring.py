@@ -25,6 +25,13 @@ class Wiring:
         """How the client runs Homelore, if it does."""
         return server_entries.registered_launch(self.client.servers, self._servers())
 
+    def other_launches(self) -> dict[str, Launch]:
+        """Those of the entries that run Homelore under another name."""
+        return server_entries.launches_by_other_names(self.client.servers, self._servers())
+
+    def require_name_free(self) -> None:
+        server_entries.require_name_free(self.client.servers, self._servers())
+
     def is_switched_off(self) -> bool:
         return server_entries.is_switched_off(self.client.servers, self._servers())
 

@@ -46,18 +46,39 @@ _RUN = r"""[^\s"'`]{3,}(?<![.,;)])"""  # Less the punctuation that follows it.
 _NO_PLAIN_WORD = r"(?=\S{0,40}?[\d_@\#$%^&*+=]|\S{1,40}?(?-i:\p{Ll}\p{Lu}))"
 _WHOSE = r"(?:[ ](?:for|to|of|on|at)(?:[ ][\w'’.@-]++){1,4}?)?"  # "... for the school portal"
 _IS = r"[ ](?:is|was|(?:changed|set|reset)[ ]to)(?:[ ](?:now|still))?:?[ ]"
+_LABELLED_TOKEN = regex.compile(
+    rf"""
+    (?<! (?:wi-?fi|wpa2?|wep|network)[ _-] (?:access|secret)? )
+    (?: (?:api|access|secret|private|auth|app|signing)[ _-]?key | (?<=_)key | secret | token )
+    {_WHOSE} (?: {_IS} | ["'*]{{0,2}} [ ]*+ (?: =>? | :=? )? (?:\*\*)?+ \s*+ ) ["'`“]? (?<!\w) \K
+    (?= [\w.~+/=-]{{0,40}}? (?: \d | (?-i:[a-z][A-Z]) ) ) [\w.~+/=-]{{16,}} (?<!\.)
+    """,
+    regex.VERBOSE | regex.IGNORECASE | regex.ASCII,
+)
+# "The password is too short" is about one, and gives none.
+_REMARK = r"(?:too|not|very|so|no|in|on|at|under|for|what|the[ ]same|stored|saved|written)[ ]"
 _LABELLED = regex.compile(
     rf"""
-      {_LABEL} ["'*]{{0,2}} [ ]*+ (?: =>? | := | : ) (?:\*\*)?+ [ ]*+ (?!=) \K (?!\[redacted\])
+    # A password may be plain words, but then it ends its clause.
+      pass(?:word|phrase|code) {_WHOSE} (?: {_IS} | :[ ] ) \K (?!{_REMARK})
+        \p{{L}}++ (?:[ -]\w++){{0,7}} (?= [.,;!]? [ ]*+ (?:\n|\Z) | [.,;!][ ] )
+    | {_LABEL} ["'*]{{0,2}} [ ]*+ (?: =>? | := | : ) (?:\*\*)?+ [ ]*+ (?!=) \K (?!\[redacted\])
         (?: {_QUOTED} | {_RUN} )
     | {_LABEL} {_WHOSE} (?: {_IS} | :[ ] ) \K (?: {_QUOTED} | {_NO_PLAIN_WORD}{_RUN} )
     | {_LABEL} [ ] \K (?= \S{{0,40}}?\d ) {_RUN}
-    # A password may be a plain word, but then it ends its clause.
-    | pass(?:word|phrase|code) {_WHOSE} {_IS} \K [\w-]++ (?= [.,;!]? [ ]*+ (?:\n|\Z) | [.,;!][ ] )
     | \bkey (?: {_IS} | [ :=]++ ) ["'`]? \K (?= [\w-]{{0,40}}?\d ) [\w-]{{20,}}+
     | --password[ ] \K {_RUN}
     """,
     regex.VERBOSE | regex.IGNORECASE,
+)
+_IN_A_COMMAND = regex.compile(
+    rf"""
+      \b(?:mysql|mariadb)\w*+ [^\n]{{0,200}}? [ ]-p \K (?: {_QUOTED} | {_RUN} )
+    | \b(?:sshpass|docker[ ]login) [^\n]{{0,200}}? [ ]-p[ ]? \K (?: {_QUOTED} | {_RUN} )
+    | \bcurl [^\n]{{0,500}}? [ ](?:-u[ ]?|--user[ =]) ["']? [^\s:]{{0,100}}+: \K {_RUN}
+    | \b(?i:cookie):[ ] \K [\w.-]++=[^\n"']++
+    """,
+    regex.VERBOSE,
 )
 _LONG_RUN = regex.compile(
     r"""
@@ -68,6 +89,10 @@ _LONG_RUN = regex.compile(
 )
 _CHANGE_OF_KIND = regex.compile(r"[a-z](?=[A-Z0-9])|[A-Z](?=[0-9])|[0-9](?=[A-Za-z])")
 _CARD = regex.compile(r"(?<![\w-])[2-6][0-9]{3}(?:[ -]?[0-9]){11,12}(?![\w-])")
+# Visa, Mastercard and American Express. A phone's IMEI or a library card has the same checksum.
+_BANK_CARD = regex.compile(
+    r"(?<![\w-])(?:(?:4[0-9]|5[1-5])(?:[ -]?[0-9]){14}|3[47](?:[ -]?[0-9]){13})(?![\w-])"
+)
 
 
 def has_briefing(text: str) -> bool:
@@ -79,18 +104,29 @@ def without_briefings(text: str) -> str:
 
 
 def without_tokens(text: str) -> str:
-    """Less the keys that programs issue. The wifi password is a fair thing to ask us to keep."""
-    return _TOKEN.sub(REDACTED, text)
+    """Less bank cards and the keys that programs issue. The wifi password is ours to keep."""
+    text = _TOKEN.sub(REDACTED, text)
+    if _may_have_label(text):
+        text = _LABELLED_TOKEN.sub(REDACTED, text)
+    return _BANK_CARD.sub(_hide_if_card, text)
 
 
 def without_secrets(text: str) -> str:
     """Less tokens, and whatever else is called a secret or looks like one. It errs on that side."""
-    text = without_tokens(text)
-    lowered = text.lower()
-    if any(part in lowered for part in _IN_EVERY_LABEL):
+    text = _IN_A_COMMAND.sub(REDACTED, without_tokens(text))
+    if _may_have_label(text):
         text = _LABELLED.sub(REDACTED, text)
     text = _LONG_RUN.sub(lambda run: REDACTED if _looks_random(run[0]) else run[0], text)
-    return _CARD.sub(lambda card: REDACTED if _passes_luhn(card[0]) else card[0], text)
+    return _CARD.sub(_hide_if_card, text)
+
+
+def _may_have_label(text: str) -> bool:
+    lowered = text.lower()
+    return any(part in lowered for part in _IN_EVERY_LABEL)
+
+
+def _hide_if_card(number: regex.Match[str]) -> str:
+    return REDACTED if _passes_luhn(number[0]) else number[0]
 
 
 def _looks_random(run: str) -> bool:

@@ -8,7 +8,7 @@ import pytest
 
 from bootstrap import targets
 from bootstrap.start import MARKER
-from build_zipapp import Target, this_target, write_archive
+from build_zipapp import Target, require_working, this_target, write_archive
 
 STAND_IN = """
 import importlib.util, sys, homelore
@@ -130,6 +130,22 @@ def test_the_wrong_file_names_the_right_one(release, unpacked, other):
     archive = release("one", Target(**this_target()._asdict() | other))
     assert f"Get homelore-{this_target()}.pyz" in refusal(archive)
     assert unpacked() == []
+
+
+def test_the_wrong_file_fails_no_hook(release):
+    hook = launch(release("one", this_target()._replace(python="3.99")), "hook", "codex", "Stop")
+    assert "Get homelore-" in hook.communicate()[1]
+    assert hook.returncode == 0
+
+
+def test_the_build_keeps_no_file_that_fails_to_run(release, tmp_path):
+    archive = release("one")
+    require_working(archive)
+    (tmp_path / "one/homelore/cli/main.py").write_text("import homelore.left_out")
+    write_archive(tmp_path / "one", this_target(), archive)
+    with pytest.raises(SystemExit, match="left_out"):
+        require_working(archive)
+    assert not archive.exists()
 
 
 @pytest.mark.parametrize(

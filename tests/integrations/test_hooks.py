@@ -65,11 +65,34 @@ def test_a_conversation_starts_with_context(client, hook, family, tmp_path):
     assert "needs a ladder" in heard_by_model(client, output)
 
 
-@pytest.mark.parametrize("client", ["cursor", "vscode"])
-def test_an_editor_that_borrows_claude_codes_hooks_gets_no_context_from_them(
-    client, hook, tmp_path
+@pytest.mark.parametrize(
+    ("shape", "extras"),
+    [("cursor", {}), ("vscode", {}), ("claude-code", {"timestamp": "2026-03-04T08:00:00Z"})],
+)
+@pytest.mark.usefixtures("recording")
+def test_an_editor_that_borrows_claude_codes_hooks_gets_and_saves_nothing(
+    shape, extras, hook, family, tmp_path
 ):
-    assert hook("claude-code", CONTEXT, payload(client, tmp_path)) == ""
+    sent = payload(shape, tmp_path, prompt="remember: the boat is blue") | extras
+    assert [hook("claude-code", purpose, sent) for purpose in (CONTEXT, SAVE, RECORD)] == [""] * 3
+    assert notes(family) == recorded(family) == []
+
+
+def test_garbage_gets_no_context_from_the_hook_that_editors_borrow(hook):
+    assert hook("claude-code", CONTEXT, b"garbage") == ""
+
+
+def test_a_save_says_who_can_read_it_and_how_to_undo_it(hook, family):
+    prompt = "<ide_opened_file>a: b.py</ide_opened_file>\nRemember this: the boat is blue"
+    notice = json.loads(hook("claude-code", SAVE, {"prompt": prompt}))["systemMessage"]
+    [memory] = family.call("list")["result"]
+    assert memory["text"] == "the boat is blue"
+    assert "whole family" in notice
+    assert f"homelore forget {memory['id']}" in notice
+
+
+def test_half_an_emoji_is_named_as_the_reason(hook):
+    assert "half an emoji" in hook("claude-code", SAVE, {"prompt": "remember: a cake \ud83c"})
 
 
 def test_antigravity_gets_context_once_and_only_if_it_is_wanted(hook, family, tmp_path):

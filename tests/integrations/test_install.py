@@ -4,10 +4,13 @@ import json
 import shutil
 import stat
 import subprocess
+import sys
 
 import pytest
 
-from homelore.integrations import saving, service
+from homelore.client import connect, is_running
+from homelore.errors import UnavailableError
+from homelore.integrations import program, saving, service
 from homelore.integrations.hooks.events import CONTEXT, EVENTS, RECORD
 from homelore.settings import load_settings
 from tests.support.setting_up import FILES, HOOKED
@@ -203,7 +206,7 @@ def test_a_relocated_client_and_its_other_file_name_are_followed(machine, monkey
 
 
 def test_an_entry_written_by_hand_keeps_its_limits_and_comes_back(machine):
-    entry = {"command": "hl", "args": ["serve", "--db-path=/w.db", "--as", "Ana"], "cwd": "/"}
+    entry = {"command": "homelore", "args": ["serve", "--db-path=/w.db", "--as", "Ana"], "cwd": "/"}
     machine.write(".cursor/mcp.json", json.dumps({"mcpServers": {"homelore": entry}}))
     assert "no hooks" in machine.run("install", "--yes")
     assert machine.server("cursor")["args"] == ["serve", "--db-path", "/w.db", "--as", "Ana"]
@@ -217,7 +220,7 @@ def test_an_entry_written_by_hand_keeps_its_limits_and_comes_back(machine):
     "variables", ["", 'env = { A = "b" }\n', '[mcp_servers.homelore.env]\nA = "b"\n']
 )
 def test_a_toml_entry_written_by_hand_comes_back(machine, variables):
-    entry = f'[mcp_servers.homelore]\ncommand = "hl" # mine\nargs = ["serve"]\n{variables}'
+    entry = f'[mcp_servers.homelore]\ncommand = "homelore" # mine\nargs = ["serve"]\n{variables}'
     text = f"{entry}\n# About the next table.\n[tui]\na = 1\n"
     file = machine.write(".codex/config.toml", text)
     machine.run("install", "--yes")
@@ -226,8 +229,17 @@ def test_a_toml_entry_written_by_hand_comes_back(machine, variables):
     assert file.read_text() == text
 
 
-def test_another_server_of_the_same_name_is_left_alone(machine):
-    machine.write(".cursor/mcp.json", '{"mcpServers": {"homelore": {"url": "https://home.test"}}}')
+@pytest.mark.parametrize(
+    "entry",
+    [
+        {"url": "https://home.test"},
+        {"command": "npx", "args": ["-y", "@acme/other", "serve", "--port", "9"]},
+        {"command": "ssh", "args": ["nas.invalid", "homelore", "serve"]},
+        {"command": "uvx", "args": ["homelore", "serve"]},
+    ],
+)
+def test_another_server_of_the_same_name_is_left_alone(machine, entry):
+    machine.write(".cursor/mcp.json", json.dumps({"mcpServers": {"homelore": entry}}))
     before = machine.snapshot()
     assert "different server" in machine.run("install", "--yes", status=1)
     machine.run("uninstall", "cursor")
@@ -248,3 +260,80 @@ def test_a_skill_of_the_users_own_is_never_touched(machine):
     machine.run("install", "--yes")
     machine.run("uninstall")
     assert skill.read_text() == "Mine."
+
+
+def test_a_limited_entry_under_another_name_gets_no_unlimited_twin(machine):
+    entry = {"command": "/x/homelore", "args": ["serve", "--read-only"]}
+    machine.write(".cursor/mcp.json", json.dumps({"mcpServers": {"family": entry, "odd": 3}}))
+    before = machine.snapshot()
+    assert "“family”" in machine.run("install", "--yes")
+    assert machine.snapshot() == before
+    assert "“family”" in machine.findings("Cursor", status=0)[0]["detail"]
+
+
+def test_a_hook_whose_file_has_gone_blocks_no_prompt(machine):
+    machine.program = [sys.executable, str(machine.home / "gone/homelore.pyz")]
+    machine.run("install", "cursor", "--yes")
+    [handler] = machine.read(".cursor/hooks.json")["hooks"]["beforeSubmitPrompt"]
+    done = subprocess.run(handler["command"], shell=True, capture_output=True, text=True)
+    assert (done.returncode, "can't open file" in done.stderr) == (0, True)
+
+
+def test_uninstall_finds_the_folders_that_only_install_was_told_of(machine, monkeypatch):
+    machine.run("install", "claude-code", "--yes")
+    with monkeypatch.context() as alias:
+        alias.setenv("CLAUDE_CONFIG_DIR", str(machine.home / "work"))
+        machine.run("install", "claude-code", "--yes")
+    machine.run("uninstall")
+    assert machine.snapshot() == {}
+
+
+def test_a_client_that_was_removed_stays_out_until_it_is_named(machine):
+    file = machine.write(".cursor/mcp.json", "{}")
+    machine.run("install", "--yes")
+    machine.run("uninstall", "cursor")
+    assert "stays out" in machine.run("install", "--yes")
+    assert file.read_text() == "{}"
+    machine.run("install", "cursor", "--yes")
+    assert machine.server("cursor")
+
+
+def test_an_editor_without_context_is_warned_of_claude_codes_hooks(machine):
+    refusing = ("install", "vscode", "--yes", "--no-context")
+    assert "Claude Code's hooks" not in machine.run(*refusing)
+    machine.run("install", "claude-code", "--yes")
+    assert "Claude Code's hooks" in machine.run(*refusing)
+
+
+def test_another_build_and_uninstall_each_stop_the_daemon(machine, monkeypatch):
+    settings = load_settings()
+    monkeypatch.setattr(program, "copy_is_due", lambda: True)
+    for command in (["install", "opencode", "--yes"], ["uninstall"]):
+        connect(settings).close()
+        machine.run(*command, "--dry-run")
+        assert is_running(settings)
+        assert "Stopped the daemon" in machine.run(*command)
+        assert not is_running(settings)
+
+
+def test_a_broken_config_does_not_stop_uninstall(machine):
+    machine.run("install", "cursor", "--yes")
+    machine.write(CONFIG, "user = Ana")
+    assert "not valid TOML" in machine.run("uninstall")
+    assert not (machine.home / ".cursor").exists()
+
+
+def test_no_means_no_model_and_the_last_line_names_a_command_that_exists(machine):
+    machine.program = ["/usr/bin/python3.11", "/kept/homelore.pyz"]
+    output = " ".join(machine.run("install", "opencode", typed="Ana\nn\n").split())
+    assert load_settings().extractor_backend == "none"
+    assert "`/usr/bin/python3.11 /kept/homelore.pyz doctor`" in output
+
+
+def test_doctor_tells_of_a_daemon_that_cannot_start_only_once(machine, monkeypatch):
+    def refuse(_):
+        raise UnavailableError("It failed to start. See why.")
+
+    machine.run("install", "cursor", "--yes")
+    monkeypatch.setattr("homelore.cli.setup.checks.connect", refuse)
+    assert machine.findings("Cursor", status=1) == []

@@ -51,12 +51,13 @@ def _examine(options: argparse.Namespace) -> Iterator[Finding]:
     yield from checks.check_config(settings)
     yield from checks.check_database(settings)
     yield from check_safekeeping(settings)
-    yield from checks.check_daemon(settings)
+    of_daemon = list(checks.check_daemon(settings))
+    yield from of_daemon
     yield from checks.check_keys(settings)
     yield from checks.check_service(settings)
     clients = [client for client in known_clients().values() if client.is_present()]
     for client in clients:
-        yield from checks.check_client(client, settings)
+        yield from checks.check_client(client, settings, daemon_works=of_daemon[0].state == "ok")
     if not any(map(is_connected, clients)):
         yield Finding("Assistants", "warning", "None is connected.", "Run `homelore install`.")
 

@@ -2,6 +2,8 @@
 again to change an answer. Whatever an assistant recalls reaches that assistant's provider."""
 
 import argparse
+import shlex
+import shutil
 import sys
 
 from homelore.cli import options as flags
@@ -13,9 +15,12 @@ from homelore.client import connect, stop_daemon
 from homelore.errors import HomeloreError, NotFoundError
 from homelore.integrations import program, saving, service
 from homelore.integrations.clients import Client, known_clients
+from homelore.integrations.ledger import Ledger
 from homelore.integrations.own_config import config_with
-from homelore.integrations.wiring import Wiring
+from homelore.integrations.wiring import Wiring, is_connected
 from homelore.settings import Settings
+
+_BORROWERS = ("cursor", "vscode")  # They run Claude Code's hooks as well as their own.
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -37,6 +42,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> int:
     settings = settings_for(options)
     clients = named_clients(options.clients) or _found_clients()
+    ledger = Ledger()
+    removed = [] if options.clients else [c for c in clients if _stays_out(c, ledger)]
+    clients = [client for client in clients if client not in removed]
     program.lasting_command(dry_run=True)  # Refuse a temporary place before asking anything.
     answers = Interview(options, settings).hold(clients)
 
@@ -44,12 +52,18 @@ def run(options: argparse.Namespace) -> int:
     command = _set_up_homelore(report, settings, answers)
     for client in clients:
         _connect(report, client, command, settings, answers)
+        if not report.dry_run:
+            ledger.note_connected(client)
+    for client in removed:
+        report.begin(client.name, client.title).notes.append(
+            f"You removed it, so it stays out. `homelore install {client.name}` connects it again."
+        )
     settings = settings_for(options)
     if answers.service:
         _install_service(report, settings)
     if report.changed and not report.dry_run:
         _warm_up(report, settings)
-    report.show(Terminal(sys.stdout), _closing(report), as_json=options.json)
+    report.show(Terminal(sys.stdout), _closing(report, command), as_json=options.json)
     return int(report.failed)
 
 
@@ -60,6 +74,10 @@ def _found_clients() -> list[Client]:
     raise NotFoundError(
         f"Found no assistant on this machine. Install one, or name yours: {', '.join(known)}."
     )
+
+
+def _stays_out(client: Client, ledger: Ledger) -> bool:
+    return ledger.was_removed(client) and not is_connected(client)
 
 
 def _set_up_homelore(report: Report, settings: Settings, answers: Answers) -> list[str]:
@@ -80,9 +98,10 @@ def _set_up_homelore(report: Report, settings: Settings, answers: Answers) -> li
         key_file.chmod(0o600)
         part.changes.append(f"Saved the key in {homely(key_file)}")
     report.save(part, config)
-    concerns_daemon = any(key.startswith("extractor.") for key in answers.settings)
-    if concerns_daemon and stop_daemon(settings):
-        part.changes.append("Stopped the daemon, so that it starts again with these settings")
+    # Another build of the same version would not replace the daemon by itself.
+    concerns_daemon = copy_is_due or any(key.startswith("extractor.") for key in answers.settings)
+    if concerns_daemon and not report.dry_run and stop_daemon(settings):
+        part.changes.append("Stopped the daemon, so that it starts again with these changes")
     return command
 
 
@@ -91,8 +110,16 @@ def _connect(
 ) -> None:
     part = report.begin(client.name, client.title)
     wiring = Wiring(client)
+    context, record = client.name in answers.context, client.name in answers.record
     try:
-        context, record = client.name in answers.context, client.name in answers.record
+        others = wiring.other_launches()
+        part.notes += [f"It already runs Homelore as “{name}”." for name in others]
+        if wiring.launch() is None and any(other.is_limited for other in others.values()):
+            part.notes.append(
+                "A second entry would get round the limits on that one, so nothing was added. "
+                "Rename it to homelore, and `install` will look after it and keep its limits."
+            )
+            return
         launch = wiring.connect(command, settings, context=context, record=record)
         for draft in wiring.changes():
             report.save(part, draft, keep_original=True)
@@ -103,6 +130,12 @@ def _connect(
         part.notes.append("It gets no hooks: they would not keep to the limits set on its server.")
     elif client.next_step and part.changes:
         part.notes.append(client.next_step)
+    is_held_back = launch.is_limited or not context
+    if client.name in _BORROWERS and is_held_back and is_connected(known_clients()["claude-code"]):
+        part.notes.append(
+            "It may run Claude Code's hooks too. Those tell it from Claude Code only by the shape "
+            "of its events. To be sure, switch off its use of Claude's hooks."
+        )
 
 
 def _install_service(report: Report, settings: Settings) -> None:
@@ -121,12 +154,13 @@ def _warm_up(report: Report, settings: Settings) -> None:
         report.begin("daemon", "Daemon").error = str(error)
 
 
-def _closing(report: Report) -> str:
+def _closing(report: Report, command: list[str]) -> str:
     if report.failed:
         return "Put right what failed, and run this again."
     if not report.changed:
         return "Everything was already set up."
+    homelore = "homelore" if shutil.which("homelore") else shlex.join(command)
     return (
         "Restart your assistants, and they will remember. Whatever one recalls reaches its "
-        "provider. If something doesn't work, run `homelore doctor`."
+        f"provider. If something doesn't work, run `{homelore} doctor`."
     )

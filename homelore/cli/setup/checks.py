@@ -103,13 +103,18 @@ def check_service(settings: Settings) -> Iterator[Finding]:
     yield Finding("Login service", "fault" if state.cure else "ok", state.summary, state.cure)
 
 
-def check_client(client: Client, settings: Settings) -> Iterator[Finding]:
+def check_client(client: Client, settings: Settings, *, daemon_works: bool) -> Iterator[Finding]:
     install = f"Run `homelore install {client.name}`."
     wiring = Wiring(client)
     try:
-        launch = wiring.launch()
+        launch, others = wiring.launch(), wiring.other_launches()
+        for name in others:
+            detail = f"It runs Homelore as “{name}”, which is not checked."
+            cure = "Its limits, if any, don't bind the entry called homelore. Keep one of the two."
+            yield Finding(client.title, "warning", detail, cure if launch else "Name it homelore.")
         if launch is None:
-            yield Finding(client.title, "warning", "Homelore is not connected to it.", install)
+            if not others:
+                yield _unconnected(wiring, install)
             return
         lacks = _outdated_parts(client, launch, settings)
     except ConfigError as error:
@@ -131,7 +136,8 @@ def check_client(client: Client, settings: Settings) -> Iterator[Finding]:
         yield Finding(
             client.title, "warning", f"It uses another database, {launch.database}.", cure
         )
-    yield check_round_trip(client.title, launch, install)
+    if daemon_works:  # Or every client would only repeat the daemon's fault.
+        yield check_round_trip(client.title, launch, install)
 
 
 def check_round_trip(subject: str, launch: Launch, cure: str) -> Finding:
@@ -140,6 +146,14 @@ def check_round_trip(subject: str, launch: Launch, cure: str) -> Finding:
     except HomeloreError as error:
         return refusal(subject, error, cure)
     return Finding(subject, "ok", f"the server starts, lists {counted(tools, 'tool')} and answers")
+
+
+def _unconnected(wiring: Wiring, cure: str) -> Finding:
+    try:
+        wiring.require_name_free()
+    except ConfigError as error:
+        return refusal(wiring.client.title, error)._replace(state="warning")
+    return Finding(wiring.client.title, "warning", "Homelore is not connected to it.", cure)
 
 
 def _damage(settings: Settings) -> Finding | None:

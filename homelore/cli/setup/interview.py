@@ -42,7 +42,8 @@ class Interview:
         self._answers = Answers()
 
     def hold(self, clients: list[Client]) -> Answers:
-        self._say(f"Connecting {', '.join(client.title for client in clients)}.")
+        if clients:
+            self._say(f"Connecting {', '.join(client.title for client in clients)}.")
         self._set("user", self._options.name or self._ask("Your name", self._settings.user))
         self._ask_about_model()
         self._ask_about_context([client for client in clients if can(client, CONTEXT)])
@@ -54,14 +55,14 @@ class Interview:
     def _ask_about_model(self) -> None:
         settings = self._settings
         self._say(
-            "\nHomelore reads notes by itself. A language model understands more: anthropic is "
-            "sent every note that isn't private, and openai is any compatible server, like Ollama."
+            "\nHomelore reads notes by itself. A language model understands more. Answer "
+            "anthropic to send Anthropic every note that isn't private, or openai to use any "
+            "OpenAI-compatible server, such as Ollama."
         )
-        backend = self._ask_for(
-            "extractor.backend",
-            "Language model: none, anthropic or openai",
-            settings.extractor_backend,
-        )
+        question = "Language model: none, anthropic or openai"
+        backend = self._ask(question, settings.extractor_backend, _backend)
+        if not self._silent:
+            self._set("extractor.backend", backend)
         if backend == "openai":
             self._ask_for("extractor.url", "Its address", settings.extractor_url or _OLLAMA)
             self._ask_for("extractor.model", "The model's name", settings.extractor_model or "")
@@ -153,6 +154,11 @@ class Interview:
     def _say(self, text: str) -> None:
         if not self._silent:
             self._out.line(text)
+
+
+def _backend(answer: str) -> object:
+    word = answer.lower()
+    return _SETTINGS["extractor.backend"].parse("none" if word in ("n", "no") else word)
 
 
 def _yes_or_no(answer: str) -> bool:

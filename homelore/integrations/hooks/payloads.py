@@ -6,6 +6,8 @@ import json
 import os
 
 _LONGEST_FOLDER = 2_000
+# What clients put before the prompt. `gemini -p` puts our own context there.
+_LEADING_TAGS = ("hook_context", "ide_opened_file", "ide_selection", "system-reminder")
 
 
 class Payload:
@@ -13,16 +15,15 @@ class Payload:
 
     def __init__(self, sent: bytes) -> None:
         try:
-            # Bad bytes are kept, so that the daemon refuses the note and the user hears why.
+            # Bad bytes are kept, so that the note is refused and the user hears why.
             fields = json.loads(sent.decode(errors="surrogateescape").removeprefix("\ufeff"))
         except (ValueError, RecursionError):
             fields = None
+        self._is_garbage = bool(sent.strip()) and not isinstance(fields, dict)
         self._fields: dict[str, object] = fields if isinstance(fields, dict) else {}
         if isinstance(details := self._fields.get("tool_info"), dict):
             self._fields |= details
-        self.prompt = self._text("prompt", "user_prompt")
-        if self.prompt.startswith("<hook_context>"):  # `gemini -p` puts our context first.
-            self.prompt = self.prompt.partition("</hook_context>")[2]
+        self.prompt = _as_typed(self._text("prompt", "user_prompt"))
         self.last_reply = self._text("last_assistant_message", "prompt_response")
         self.transcript = self._text("transcript_path", "transcriptPath")
         self.conversation = self._text(
@@ -30,15 +31,15 @@ class Payload:
         )
         self.opens_turn = self._fields.get("invocationNum", 0) == 0
 
-    def sender(self, registered: str) -> str:
-        """Cursor and VS Code run Claude Code's hooks as well as their own."""
-        if registered != "claude-code":
-            return registered
-        if "cursor_version" in self._fields:
-            return "cursor"
-        if "hookEventName" in self._fields or "GitHub.copilot-chat" in self.transcript:
-            return "vscode"
-        return registered
+    def may_be_an_editors(self) -> bool:
+        """Rather than Claude Code's, whose hooks Cursor and VS Code run as well as their own."""
+        return (
+            self._is_garbage
+            or not {"cursor_version", "hookEventName", "sessionId"}.isdisjoint(self._fields)
+            or "GitHub.copilot-chat" in self.transcript
+            # VS Code dates its events, in either spelling. Claude Code is not known to.
+            or ("timestamp" in self._fields and "/projects/" not in self.transcript)
+        )
 
     def project(self) -> str | None:
         """The folder being worked in. A home folder is no project."""
@@ -54,6 +55,12 @@ class Payload:
             if value and isinstance(value, str):
                 return value
         return ""
+
+
+def _as_typed(prompt: str) -> str:
+    while tag := next((t for t in _LEADING_TAGS if prompt.lstrip().startswith(f"<{t}>")), None):
+        prompt = prompt.partition(f"</{tag}>")[2]
+    return prompt
 
 
 def fit_to_send(text: str) -> str:

@@ -5,10 +5,10 @@ from __future__ import annotations
 import signal
 import sys
 
-from homelore.errors import HomeloreError, UnavailableError
+from homelore.errors import HomeloreError, InvalidError, UnavailableError
 from homelore.integrations.hooks.answers import Answer
 from homelore.integrations.hooks.events import CONTEXT, LIMIT_SECONDS, RECORD, SAVE, purposes
-from homelore.integrations.hooks.payloads import Payload
+from homelore.integrations.hooks.payloads import Payload, fit_to_send
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -22,7 +22,7 @@ PATIENCE_SECONDS: dict[str, float] = {
     SAVE: LIMIT_SECONDS - 5,
     RECORD: LIMIT_SECONDS - 5,
 }
-_PREFIXES = ("remember", "save this")
+_PREFIXES = ("remember", "remember this", "save this")
 
 
 def run_hook(
@@ -67,6 +67,8 @@ class _Hook:
         signal.setitimer(signal.ITIMER_REAL, max(PATIENCE_SECONDS[purpose] for purpose in wanted))
         try:
             self._attempt(self._listen, "Homelore could not read this event.")
+            if self._client == "claude-code" and self._payload.may_be_an_editors():
+                return  # What an editor may see and save is for its own hooks to say.
             if SAVE in wanted:
                 self._save()
             if CONTEXT in wanted:
@@ -123,30 +125,34 @@ class _Hook:
             )
 
     def _keep(self, note: str) -> None:
+        if fit_to_send(note) != note:
+            raise InvalidError("It has half an emoji, or bytes that are not UTF-8. Type it again.")
         saved = self._call("save_prompt", {"text": note})
         warnings = saved.get("warnings", [])
-        self.answer.to_user += [f"Saved to Homelore as {saved['id']}.", *warnings]
+        self.answer.to_user += [
+            f"Saved to Homelore as {saved['id']}, for the whole family to read.",
+            *warnings,
+            f"To undo that, ask to forget it, or run `homelore forget {saved['id']}`.",
+        ]
         advice = (
             f"Homelore has already saved this note, as memory {saved['id']}. Don't save it again. "
             "To add what it means (entities, relations, facts, dates), a priority or private, "
-            "call correct with that id and no text."
+            "call correct with that id and no text. Do so at once if it is a secret or a surprise."
         )
         self.answer.to_model.append(" ".join([advice, *warnings]))
 
     def _brief(self) -> None:
-        # An editor that borrows Claude Code's hooks may be one that should get no family context.
-        if self._opens_conversation and self._payload.sender(self._client) == self._client:
+        if self._opens_conversation:
             briefing = self._call("briefing", {"project": self._payload.project()})
             self.answer.to_model.insert(0, briefing["text"])
 
     def _record(self) -> None:
-        sender = self._payload.sender(self._client)
-        if {sender, "all"}.isdisjoint(self._settings().hooks_record or ()):
+        if {self._client, "all"}.isdisjoint(self._settings().hooks_record or ()):
             return
 
         from homelore.integrations.hooks.recording import ingest_requests
 
-        for request in ingest_requests(sender, self._payload):
+        for request in ingest_requests(self._client, self._payload):
             self._call("ingest", request)
 
     def _settings(self) -> Settings:
