@@ -33,7 +33,7 @@ from homelore.log import files
 from homelore.log.backups import Backups
 from homelore.log.conversations import Conversations
 from homelore.log.database import Database, RefusedError
-from homelore.log.entries import Draft, Log, Stamp
+from homelore.log.entries import OF_EDITS, Draft, Entry, Log, Stamp
 from homelore.log.soundness import changed_entries, file_fault
 from homelore.models.embedder import Embedder
 from homelore.schema.notes import Note
@@ -132,19 +132,33 @@ class Household:
 
         The notes are read before `writing` is taken, and `is_wanted` is asked after.
         """
+        return self._append(stamp, drafts, is_wanted)[1]
+
+    def append_edits(self, stamp: Stamp, drafts: Sequence[Draft]) -> list[Entry]:
+        """As `append`, for a caller who wants the entries and not the memories."""
+        return self._append(stamp, drafts, lambda _: True)[0]
+
+    def _append(
+        self, stamp: Stamp, drafts: Sequence[Draft], is_wanted: Callable[[Draft], bool]
+    ) -> tuple[list[Entry], list[Memory]]:
         read = [(draft, read_note(draft.note) if draft.note else Reading()) for draft in drafts]
         with self.writing:
             wanted = [(draft, reading) for draft, reading in read if is_wanted(draft)]
-            changed = []
+            entries, changed = [], []
             with self.database.transaction() as transaction:
                 for draft, reading in wanted:
                     entry = self.log.append(transaction, stamp, draft)
-                    changed.append(after(entry, self.memories, reading, self.answers))
+                    entries.append(entry)
+                    if entry.kind not in OF_EDITS:
+                        changed.append(after(entry, self.memories, reading, self.answers))
                     if entry.note:
                         self.text.put(transaction, changed[-1], is_read=True)
             for memory in changed:
                 self._put(memory, is_read=True)
-        return changed
+            for entry in entries:
+                if entry.kind in OF_EDITS:
+                    self._put_edit(entry)
+        return entries, changed
 
     def as_written(self, memory: Memory, note: Note) -> Memory:
         """A memory as it was in an earlier version."""
@@ -335,7 +349,11 @@ class Household:
     def _replay(self) -> None:
         stored = self.text.readings()
         memories: dict[str, Memory] = {}
+        self.catalog.clear_edits()
         for entry in self.log:
+            if entry.kind in OF_EDITS:
+                self._put_edit(entry)
+                continue
             found = stored.get(entry.sequence)
             memory = after(entry, memories, found.reading if found else Reading(), self.answers)
             memories[memory.id] = memory
@@ -348,6 +366,11 @@ class Household:
             self.catalog.put(memory)
             self._owe_work(memory, is_read=is_read)
         self.to_extract.wake.set()  # Any change may outdate a summary.
+        self.to_prepare.wake.set()
+
+    def _put_edit(self, entry: Entry) -> None:
+        self.catalog.put_edit(entry)
+        self.to_extract.wake.set()
         self.to_prepare.wake.set()
 
     def _owe_work(self, memory: Memory, *, is_read: bool) -> None:

@@ -23,6 +23,8 @@ COMMANDS = {
     "correct": ("correct", "Mend a memory that is wrong"),
     "forget": ("forget", "Move a memory to the archive"),
     "archive": ("archive", "List, restore or purge forgotten memories"),
+    "history": ("history", "List saves and edits, newest first"),
+    "undo": ("undo", "Take back one entry of the history"),
     "import": ("import_", "Bring in contacts, calendars, tables, journals or an export"),
     "export": ("export", "Write everything out, as JSON Lines, Markdown or iCalendar"),
     "backup": ("backup", "Copy the database into a folder"),

@@ -104,6 +104,23 @@ def show_saved(out: Terminal, saved: Reply, verb: str) -> None:
         out.line(f"If it outdates one: homelore correct {saved['id']} --replaces ID", DIM)
 
 
+def show_edited(out: Terminal, edited: Reply) -> None:
+    out.line(f"Done: {edited['done']}", GREEN)
+    if edited.get("private"):
+        out.line("It rests on a private memory, so nobody else sees it.")
+    out.line(f"To take it back: homelore undo {edited['entry']}", DIM)
+
+
+def show_history(out: Terminal, history: Reply) -> None:
+    if not history["result"]:
+        out.line("Nothing has been done yet.")
+    for entry in history["result"]:
+        lead = f"{entry['entry']}  {entry['at'][:16].replace('T', ' ')}  "
+        told = f"{entry['member'].removeprefix('member:')} {entry['what']}"
+        out.line(*((f"(undone) {told}", DIM) if entry.get("undone") else (told, PLAIN)), lead)
+    show_more(out, history)
+
+
 def change_in_words(change: Reply) -> str:
     subject, now = whose(change["entity"], change["attribute"]), change["now"]
     news = now if now.startswith("no longer ") else f"now {now}"

@@ -4,9 +4,11 @@ import threading
 from collections.abc import Collection, Iterable
 
 from homelore.indexes.backlog import Backlog
+from homelore.indexes.edits import Edits
 from homelore.indexes.memory import Memory
 from homelore.indexes.vectors import Embedded, Vectors
 from homelore.indexes.view import Scope, View
+from homelore.log.entries import Entry
 
 _VIEWS_KEPT = 8
 
@@ -17,6 +19,7 @@ class Catalog:
     def __init__(self, vectors: Vectors) -> None:
         self.lock = threading.RLock()
         self.memories: dict[str, Memory] = {}  # Everyone's, and the forgotten ones too.
+        self.edits = Edits()
         self.vectors = vectors
         self.to_embed = Backlog()
         self.changes = 0
@@ -30,7 +33,8 @@ class Catalog:
             scope = Scope(None, scope.categories)
         view = self._views.pop(scope, None)
         if view is None:
-            view = View(scope, self.vectors)
+            edits = [m for m in self.edits.standing() if scope.admits_edit(m, self.memories)]
+            view = View(scope, self.vectors, edits, self.memories)
             for memory in self.memories.values():
                 view.add(memory)
         view.settle()
@@ -57,12 +61,31 @@ class Catalog:
                 self._members_with_secrets.add(memory.member)
             if old and not self._keeps_its_vector(old, memory):
                 self.vectors.discard(old)
+            if memory.id in self.edits.sources:
+                self._views.clear()
             self._refresh_views(old, memory)
             self._owe_vector(memory)
             self.changes += 1
 
+    def put_edit(self, entry: Entry) -> None:
+        """Edits are rare and may change anything, so each view is made anew when next wanted."""
+        with self.lock:
+            self.edits.take(entry)
+            if entry.edit and entry.edit.private:
+                self._members_with_secrets.add(entry.member)
+            self._views.clear()
+            self.changes += 1
+
+    def clear_edits(self) -> None:
+        with self.lock:
+            self.edits = Edits()
+            self._views.clear()
+
     def remove(self, memories: Collection[Memory]) -> None:
         with self.lock:
+            if sources := self.edits.sources.intersection(memory.id for memory in memories):
+                self.edits.erase(sources)
+                self._views.clear()
             for memory in memories:
                 del self.memories[memory.id]
                 self.vectors.discard(memory)

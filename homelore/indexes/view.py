@@ -5,25 +5,23 @@ why a rebuild gives the same answers, and why a hidden memory leaves no trace.
 """
 
 from collections import defaultdict
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from homelore.indexes.columns import Columns
 from homelore.indexes.dates import Dates
 from homelore.indexes.directory import Directory
+from homelore.indexes.edits import Made
 from homelore.indexes.facts import Facts
 from homelore.indexes.graph import Graph
 from homelore.indexes.identity import Claims
 from homelore.indexes.links import Links, link
 from homelore.indexes.memory import Memory
 from homelore.indexes.vectors import Vectors
+from homelore.schema.categories import in_category
+from homelore.schema.edits import Edit
 from homelore.schema.notes import Note
 from homelore.understanding.references import Reference
-from homelore.understanding.words import fold
-
-
-def in_category(category: str | None, wanted: str) -> bool:
-    """A category holds its descendants: home::car is in home."""
-    return f"{fold(category or '')}::".startswith(f"{fold(wanted)}::")
 
 
 class Scope(NamedTuple):
@@ -33,7 +31,13 @@ class Scope(NamedTuple):
     def admits(self, memory: Memory) -> bool:
         return self.admits_note(memory.note, memory.member)
 
-    def admits_note(self, note: Note, saved_by: str) -> bool:
+    def admits_edit(self, made: Made, memories: Mapping[str, Memory]) -> bool:
+        sources = map(memories.get, made.edit.sources)
+        return self.admits_note(made.edit, made.member) and all(
+            source and self.admits(source) for source in sources
+        )
+
+    def admits_note(self, note: Note | Edit, saved_by: str) -> bool:
         if note.private and saved_by != self.member:
             return False
         return self.categories is None or any(
@@ -42,8 +46,12 @@ class Scope(NamedTuple):
 
 
 class View:
-    def __init__(self, scope: Scope, vectors: Vectors) -> None:
+    def __init__(
+        self, scope: Scope, vectors: Vectors, edits: list[Made], memories: Mapping[str, Memory]
+    ) -> None:
+        """It is made anew whenever its edits change, or a memory that one of them rests on."""
         self.scope = scope
+        self.edits = edits
         self.vectors = vectors
         self.memories: dict[int, Memory] = {}
         self.columns = Columns()

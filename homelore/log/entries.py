@@ -1,12 +1,14 @@
 """The log. Everything that anyone says is appended as an entry, and none is ever rewritten.
 
 Purging is the one exception. Its mark is a `purge` entry that targets the memory, and the entries
-of that memory keep their envelopes and import key, with no payload.
+of that memory keep their envelopes and import key, with no payload. So do the edits that
+point at it or copy from it.
 """
 
 import hmac
 import secrets
 import sqlite3
+import sys
 from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
 from typing import Literal, NamedTuple, cast, get_args
@@ -15,10 +17,11 @@ import msgspec
 
 from homelore.errors import DamagedError
 from homelore.log.database import Database
+from homelore.schema.edits import Edit
 from homelore.schema.exports import StoredEntry
 from homelore.schema.notes import Note
 
-Kind = Literal["remember", "correct", "forget", "restore", "purge"]
+Kind = Literal["remember", "correct", "forget", "restore", "purge", "edit", "undo"]
 
 _ID_LETTERS = "abcdefghjkmnpqrstuvwxyz"  # None that looks like a digit.
 _PAGE = 2_000
@@ -28,8 +31,14 @@ _KEY_IN_USE = """
     SELECT 1 FROM entries WHERE import_key = ?1
     UNION ALL SELECT 1 FROM conversations WHERE import_key = ?1
 """
+_ERASE = """
+    UPDATE entries SET payload = NULL WHERE id = ?1 OR target = ?1
+    OR kind = 'edit' AND ?1 IN (SELECT value FROM json_each(payload, '$.sources'))
+"""
+OF_EDITS = ("edit", "undo")
 WITH_A_NOTE = ("remember", "correct")
 _decode_note = msgspec.json.Decoder(Note).decode
+_decode_edit = msgspec.json.Decoder(Edit).decode
 
 
 class Stamp(NamedTuple):
@@ -45,6 +54,7 @@ class Draft(NamedTuple):
     target: str | None = None
     import_key: bytes | None = None
     copy_of: StoredEntry | None = None  # From an export: it keeps its own id, member and time.
+    edit: Edit | None = None
 
 
 class Entry(NamedTuple):
@@ -55,6 +65,7 @@ class Entry(NamedTuple):
     at: datetime
     target: str | None
     note: Note | None
+    edit: Edit | None = None
 
 
 class Log:
@@ -74,10 +85,12 @@ class Log:
         row = StoredEntry(
             *(entry_id, draft.kind, stamp.member),
             *(at.isoformat(), stamp.now.date().isoformat(), str(stamp.now.tzinfo)),
-            *(draft.target, draft.import_key, draft.note),
+            *(draft.target, draft.import_key, draft.note or draft.edit),
         )
         sequence = self.insert(transaction, row)
-        return Entry(sequence, entry_id, draft.kind, stamp.member, at, draft.target, draft.note)
+        return Entry(
+            sequence, entry_id, draft.kind, stamp.member, at, draft.target, draft.note, draft.edit
+        )
 
     def insert(self, transaction: sqlite3.Connection, row: StoredEntry) -> int:
         [(sequence,)] = transaction.execute(
@@ -99,6 +112,17 @@ class Log:
             yield from (self._entry(*row) for row in page if (row[5] or row[1]) not in purged)
             last = page[-1][0]
 
+    def newest_first(self, before: int | None = None) -> Iterator[Entry]:
+        purged, last = self.purged(), before or sys.maxsize
+        query = f"SELECT {_COLUMNS} FROM entries WHERE sequence < ? ORDER BY sequence DESC LIMIT ?"
+        while page := self._database.read(query, [last, _PAGE]):
+            yield from (self._entry(*row) for row in page if (row[5] or row[1]) not in purged)
+            last = page[-1][0]
+
+    def called(self, entry_id: str) -> Entry | None:
+        condition = f"id = ? AND coalesce(target, id) NOT IN ({_PURGED})"
+        return next(iter(self._select(condition, entry_id)), None)
+
     def purged(self) -> set[str]:
         return {memory_id for (memory_id,) in self._database.read(_PURGED)}
 
@@ -113,9 +137,7 @@ class Log:
         return next((member for (member,) in self._database.read(query, [memory_id])), None)
 
     def erase(self, transaction: sqlite3.Connection, stamp: Stamp, memory_id: str) -> None:
-        transaction.execute(
-            "UPDATE entries SET payload = NULL WHERE id = ?1 OR target = ?1", [memory_id]
-        )
+        transaction.execute(_ERASE, [memory_id])
         self.append(transaction, stamp, Draft("purge", target=memory_id))
 
     def import_key(self, *identity: object) -> bytes:
@@ -155,7 +177,9 @@ class Log:
     ) -> Entry:
         try:
             note = _decode_note(payload or "") if kind in WITH_A_NOTE else None
-            return Entry(sequence, entry_id, kind, member, datetime.fromisoformat(at), target, note)
+            edit = _decode_edit(payload) if kind == "edit" and payload else None
+            moment = datetime.fromisoformat(at)
+            return Entry(sequence, entry_id, kind, member, moment, target, note, edit)
         except (msgspec.DecodeError, ValueError) as error:
             raise DamagedError(
                 f"Entry {entry_id} in {self._database.path} is damaged. Run `homelore check`."
@@ -182,6 +206,8 @@ def undecodable(connection: sqlite3.Connection) -> list[str]:
             datetime.fromisoformat(at)
             if kind in WITH_A_NOTE:
                 _decode_note(payload or b"")
+            elif kind == "edit" and payload:
+                _decode_edit(payload)
             if kind not in get_args(Kind) or target not in earlier:
                 damaged.append(entry_id)
         except (msgspec.DecodeError, ValueError, TypeError):

@@ -8,6 +8,7 @@ from homelore.operations import (  # noqa: F401
     conversations,
     dates,
     exporting,
+    history,
     importing,
     merging,
     profile,

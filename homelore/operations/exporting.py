@@ -91,14 +91,11 @@ _PARTS: tuple[Callable[[Caller, int], _Rows], ...] = (_entries, _conversations, 
 
 
 def _is_hidden(caller: Caller, entry: StoredEntry) -> bool:
-    """An entry goes with its memory. One with no memory goes by its own payload and its target."""
-    if memory := caller.household.memories.get(entry.target or entry.id):
-        is_an_edit = entry.kind not in WITH_A_NOTE
-        return not caller.scope.admits(memory) or (
-            is_an_edit and _is_anothers_secret(caller, entry)
-        )
-    target = entry.target and portable.entry_called(caller.household.database, entry.target)
-    return _is_anothers_secret(caller, entry) or bool(target and _is_hidden(caller, target))
+    """An entry goes with its memory or its edit. An edit that was erased is left out."""
+    household, about = caller.household, entry.target or entry.id
+    if made := household.catalog.edits.made.get(about):
+        return not caller.scope.admits_edit(made, household.memories)
+    return caller.visible(about) is None
 
 
 def _is_anothers_secret(caller: Caller, entry: StoredEntry) -> bool:

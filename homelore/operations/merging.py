@@ -20,7 +20,6 @@ from homelore.schema.replies import Imported, LineProblem
 from homelore.schema.requests import Import
 from homelore.understanding.extraction import Extraction
 
-_MEMORY_KINDS = ("remember", "correct", "forget", "restore", "purge")
 _DAMAGED = "The line is not as Homelore exported it: {}. Export again."
 
 
@@ -99,6 +98,8 @@ class _Merge:
         if (stored.target or stored.id) in self._purged:
             self.skipped += stored.target is None
             return
+        if entry.edit and not self._purged.isdisjoint(entry.edit.sources):
+            stored = msgspec.structs.replace(stored, payload=None)
         if here := portable.entry_called(self._household.database, stored.id):
             if (here.at, here.member) != (stored.at, stored.member):
                 raise InvalidError(f"Another entry here has the id {stored.id}. Save this anew.")
@@ -129,7 +130,7 @@ class _Merge:
             raise ValueError(error.__cause__) from None
         if entry.note:
             _check(entry.note)
-        if (stored.kind == "remember") == bool(stored.target) and stored.kind in _MEMORY_KINDS:
+        if (stored.kind in ("remember", "edit")) == bool(stored.target):
             raise ValueError(f"the target doesn't fit a {stored.kind}")
         return entry
 
@@ -142,10 +143,11 @@ class _Merge:
     def _require_target(self, stored: StoredEntry) -> None:
         if stored.target is None or self._dry_run:  # A dry run has stored no earlier line.
             return
-        if stored.kind in _MEMORY_KINDS:
-            is_here = stored.target in self._household.memories
+        if stored.kind == "undo":
+            undone = portable.entry_called(self._household.database, stored.target)
+            is_here = undone is not None and undone.kind == "edit"
         else:
-            is_here = bool(portable.entry_called(self._household.database, stored.target))
+            is_here = stored.target in self._household.memories
         if not is_here:
             raise InvalidError(f"It changes {stored.target}, which is not here. Mend that first.")
 

@@ -1,4 +1,3 @@
-import json
 from datetime import timedelta
 
 import pytest
@@ -7,7 +6,6 @@ from homelore.errors import ForbiddenError
 from homelore.indexes.answers import Extracted
 from homelore.log.conversations import Message, Source
 from homelore.operations import exporting
-from homelore.schema.exports import StoredEntry
 from homelore.schema.notes import Fact
 from homelore.understanding.extraction import Extraction
 from tests.support.histories import new_family
@@ -121,21 +119,6 @@ def test_ones_own_conversations_come_along_and_are_not_recorded_twice(family, ot
     family.household.conversations.erase(conversation)
     import_file(other, export_to(file, family))
     assert other.rows("SELECT count(*) FROM messages") == [(0,)]
-
-
-def test_a_later_kind_of_entry_is_exported_as_it_is_unless_it_is_private(family, other, file):
-    at = ("2026-03-04T12:00:00+00:00", "2026-03-04", "UTC")
-    rows = [
-        StoredEntry("aaaaaaaa", "rename", "member:erik", *at, payload={"to": "Mi"}),
-        StoredEntry("bbbbbbbb", "rename", "member:erik", *at, payload={"private": True}),
-        StoredEntry("cccccccc", "retract", "member:erik", *at, target="bbbbbbbb"),
-    ]
-    with family.household.database.transaction() as transaction:
-        for row in rows:
-            family.household.log.insert(transaction, row)
-    _, line, _ = map(json.loads, export_to(file, family).read_text().splitlines())
-    assert line["entry"]["payload"] == {"to": "Mi"}
-    assert "Upgrade" in import_file(other, file).errors[0]["message"]
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,42 @@
+"""The edits in the log, and which of them still stand."""
+
+from collections.abc import Collection
+from typing import NamedTuple
+
+from homelore.indexes.memory import Moment
+from homelore.log.entries import Entry
+from homelore.schema.edits import Edit
+
+
+class Made(NamedTuple):
+    id: str
+    moment: Moment
+    member: str
+    edit: Edit
+
+    @property
+    def sequence(self) -> int:
+        return self.moment[1]
+
+
+class Edits:
+    def __init__(self) -> None:
+        self.made: dict[str, Made] = {}  # Oldest first, with those that were undone.
+        self.undone: set[str] = set()
+        self.sources: set[str] = set()
+
+    def take(self, entry: Entry) -> None:
+        """An `edit` or an `undo`. An edit that a purge has erased is as if it had never been."""
+        if entry.edit:
+            moment = (entry.at.timestamp(), entry.sequence)
+            self.made[entry.id] = Made(entry.id, moment, entry.member, entry.edit)
+            self.sources.update(entry.edit.sources)
+        elif entry.target:
+            self.undone.add(entry.target)
+
+    def standing(self) -> list[Made]:
+        return [made for made in self.made.values() if made.id not in self.undone]
+
+    def erase(self, memory_ids: Collection[str]) -> None:
+        gone = set(memory_ids)
+        self.made = {id_: m for id_, m in self.made.items() if gone.isdisjoint(m.edit.sources)}

@@ -1,0 +1,151 @@
+"""Making an edit, listing what has been done, and taking any of it back."""
+
+from collections.abc import Callable, Iterable, Iterator
+from itertools import islice, takewhile
+
+from homelore.errors import InvalidError, NotFoundError
+from homelore.indexes.memory import Memory
+from homelore.log.entries import Draft, Entry
+from homelore.operations.caller import Caller
+from homelore.operations.presenting import fitting, room_for
+from homelore.operations.table import operation
+from homelore.schema.editing import Edited, EntryShown, History, HistoryShown
+from homelore.schema.edits import AnyChange, Edit
+from homelore.schema.notes import Note
+from homelore.schema.requests import ById
+
+_USUAL_LIMIT = History().limit
+_TEXT_SHOWN = 300
+
+
+def make_edit(
+    caller: Caller, change: AnyChange, *, sources: Iterable[str] = (), needs: Iterable[str] = ()
+) -> Edited:
+    """Append an edit. Hold `household.writing` from before it is checked, and not `looking`.
+
+    `sources` are the memories that it copies from, besides those of its anchors.
+    """
+    household = caller.household
+    ids = tuple(dict.fromkeys([*(anchor.memory for anchor in change.anchors), *sources]))
+    notes = [household.memories[memory_id].note for memory_id in ids]
+    private = any(note.private for note in notes)
+    category = _shared_category(notes) if change.only_points else None
+    if caller.categories is not None:
+        if not caller.categories:
+            raise InvalidError("This connection has no category, so it can change nothing.")
+        category = category or caller.categories[0]
+    made = household.catalog.edits.made
+    needed = tuple(id_ for id_ in dict.fromkeys(needs) if private or not made[id_].edit.private)
+    edit = Edit(change, ids, needed, private, category)
+    [entry] = household.append_edits(caller.stamp(), [Draft("edit", edit=edit)])
+    return Edited(entry.id, _brief(change.describe()), private)
+
+
+def _shared_category(notes: list[Note]) -> str | None:
+    levels = zip(*((note.category or "").split("::") for note in notes), strict=False)
+    shared = takewhile(lambda names: len(set(names)) == 1, levels)
+    return "::".join(names[0] for names in shared) or None
+
+
+@operation("history", tool_set="graph")
+def history(caller: Caller, request: History) -> HistoryShown:
+    """Every save and edit, newest first, each with the id that undo takes."""
+    return history_page(caller, request, lambda _: True)
+
+
+def history_page(
+    caller: Caller, request: History, is_wanted: Callable[[Entry], bool]
+) -> HistoryShown:
+    last = _find(caller, request.cursor) if request.cursor else None
+    entries = caller.household.log.newest_first(last.sequence if last else None)
+    wanted = (e for e in entries if not request.edits or e.kind != "remember")
+    seen = (entry for entry in wanted if is_wanted(entry) and _is_visible(caller, entry))
+    found = [_shown(caller, entry) for entry in islice(seen, request.limit + 1)]
+    shown = fitting(found[: request.limit], room_for(request.limit, _USUAL_LIMIT), at_least=1)
+    return HistoryShown(shown, shown[-1].entry if len(shown) < len(found) else None)
+
+
+@operation("undo", writes=True, tool_set="graph")
+def undo(caller: Caller, request: ById) -> Edited:
+    """Take back one entry of history. Refused, naming them, if later edits depend on it."""
+    household = caller.household
+    with household.writing:
+        entry = _find(caller, request.id)
+        if entry.kind == "undo":
+            raise InvalidError("An undo can't be undone. Make the edit again.")
+        if entry.id in household.catalog.edits.undone:
+            raise InvalidError(f"Entry {entry.id} is undone already.")
+        with caller.looking() as view:
+            _refuse_if_needed(
+                entry, [m.id for m in view.edits if entry.id in (*m.edit.needs, *m.edit.sources)]
+            )
+        memory = household.memories.get(entry.target or entry.id)
+        retraction = _reversal(caller, entry, memory) if memory else Draft("undo", target=entry.id)
+        [made] = household.append_edits(caller.stamp(), [retraction])
+    return Edited(made.id, f"undid {entry.id}, which {_shown(caller, entry).what}")
+
+
+def _reversal(caller: Caller, entry: Entry, memory: Memory) -> Draft:
+    """The entry that puts a memory back as it was. One that was never saved goes to the archive."""
+    entries = caller.household.log.history(memory.id)
+    place = [each.id for each in entries].index(entry.id)
+    states = list(_states(entries))
+    before = states[place - 1] if place else (entry.note, True)
+    if states[-1] == before:
+        raise InvalidError(f"Memory {memory.id} already stands as it did before {entry.id}.")
+    if states[-1] != states[place]:
+        _refuse_if_needed(entry, [e.id for e in entries[place + 1 :] if _is_visible(caller, e)])
+    if entry.kind != "correct":
+        return Draft("restore" if entry.kind == "forget" else "forget", target=memory.id)
+    if not (before[0] and caller.scope.admits_note(before[0], memory.member)):
+        raise InvalidError(f"This connection can't undo {entry.id}. Use correct instead.")
+    return Draft("correct", before[0], memory.id)
+
+
+def _states(entries: list[Entry]) -> Iterator[tuple[Note | None, bool]]:
+    """A memory's note, and whether it was forgotten, after each of its entries."""
+    note = None
+    for entry in entries:
+        note = entry.note or note
+        yield note, entry.kind == "forget"
+
+
+def _refuse_if_needed(entry: Entry, later: list[str]) -> None:
+    if later:
+        raise InvalidError(
+            f"Later changes depend on {entry.id}. Undo these first: {', '.join(later[::-1][:20])}."
+        )
+
+
+def _find(caller: Caller, entry_id: str) -> Entry:
+    entry = caller.household.log.called(entry_id.strip().lower())
+    if entry is None or not _is_visible(caller, entry):
+        raise NotFoundError(f"There is no entry {entry_id!r}. Find its id with history.")
+    return entry
+
+
+def _is_visible(caller: Caller, entry: Entry) -> bool:
+    household, about = caller.household, entry.target or entry.id
+    if made := household.catalog.edits.made.get(about):
+        return caller.scope.admits_edit(made, household.memories)
+    memory = caller.visible(about)
+    return bool(memory and (not entry.note or caller.scope.admits_note(entry.note, memory.member)))
+
+
+def _shown(caller: Caller, entry: Entry) -> EntryShown:
+    edits, about = caller.household.catalog.edits, entry.target or entry.id
+    if made := edits.made.get(about):
+        what = made.edit.change.describe()
+        what = f"undid {about}, which {what}" if entry.kind == "undo" else what
+    elif entry.note:
+        what = f"{f'corrected {about} to' if entry.target else 'saved'}: {entry.note.text}"
+    else:
+        what = f"{'forgot' if entry.kind == 'forget' else 'restored'} {about}"
+    at = entry.at.astimezone(caller.zone).isoformat(timespec="seconds")
+    return EntryShown(
+        entry.id, entry.kind, at, entry.member, _brief(what), entry.id in edits.undone
+    )
+
+
+def _brief(text: str) -> str:
+    return text if len(text) <= _TEXT_SHOWN else f"{text[:_TEXT_SHOWN]} …"

@@ -1,0 +1,207 @@
+"""Changes made by hand: the payload of an `edit` entry.
+
+These types are part of the file format: a tag never changes, and a new field needs a default.
+"""
+
+from typing import ClassVar
+
+from homelore.schema.notes import Record
+
+
+class Anchor(Record, frozen=True):
+    """Somebody, by a name as it was written in one memory."""
+
+    memory: str
+    name: str
+    bearer: int = 0  # 1 or 2, where two people have only this one name between them.
+
+
+class Change(Record, frozen=True, tag_field="change"):
+    # It holds no word but its sources' own, so a silo that holds them all may see it.
+    only_points: ClassVar[bool] = False
+
+    def describe(self) -> str:
+        """For `history`."""
+        raise NotImplementedError
+
+    @property
+    def anchors(self) -> tuple[Anchor, ...]:
+        values = (getattr(self, name) for name in self.__struct_fields__)
+        items = (item for v in values for item in (v if isinstance(v, tuple) else [v]))
+        return tuple(item for item in items if isinstance(item, Anchor))
+
+
+class Rename(Change, frozen=True, tag="rename"):
+    who: Anchor
+    name: str
+
+    def describe(self) -> str:
+        return f"renamed {self.who.name} to {self.name}"
+
+
+class Retype(Change, frozen=True, tag="retype"):
+    who: Anchor
+    type: str
+
+    def describe(self) -> str:
+        return f"gave {self.who.name} the type {self.type}"
+
+
+class AddAlias(Change, frozen=True, tag="alias"):
+    who: Anchor
+    alias: str
+
+    def describe(self) -> str:
+        return f"gave {self.who.name} the alias {self.alias}"
+
+
+class Merge(Change, frozen=True, tag="merge"):
+    only_points = True
+    who: Anchor
+    into: Anchor
+
+    def describe(self) -> str:
+        return f"merged {self.who.name} into {self.into.name}"
+
+
+class KeepApart(Change, frozen=True, tag="keep_apart"):
+    only_points = True
+    who: Anchor
+    other: Anchor
+
+    def describe(self) -> str:
+        return f"kept {self.who.name} and {self.other.name} apart"
+
+
+class SplitName(Change, frozen=True, tag="split_name"):
+    """From now on this name is joined to another only by hand."""
+
+    who: Anchor
+    name: str
+
+    def describe(self) -> str:
+        return f"split the name {self.name} from {self.who.name}"
+
+
+class SplitMemories(Change, frozen=True, tag="split_memories"):
+    mentions: tuple[Anchor, ...]
+    name: str
+
+    def describe(self) -> str:
+        memories = ", ".join(dict.fromkeys(mention.memory for mention in self.mentions))
+        return f"split {self.name} from {self.mentions[0].name} in {memories}"
+
+
+class Move(Change, frozen=True, tag="move"):
+    only_points = True
+    mentions: tuple[Anchor, ...]
+    to: Anchor
+
+    def describe(self) -> str:
+        memories = ", ".join(dict.fromkeys(mention.memory for mention in self.mentions))
+        return f"took {self.mentions[0].name} in {memories} to mean {self.to.name}"
+
+
+class ForgetEntity(Change, frozen=True, tag="forget_entity"):
+    only_points = True
+    who: Anchor
+
+    def describe(self) -> str:
+        return f"took {self.who.name} out of the graph"
+
+
+class DropFact(Change, frozen=True, tag="drop_fact"):
+    only_points = True
+    who: Anchor
+    attribute: str
+    value: str
+
+    def describe(self) -> str:
+        return f"dropped from {self.who.name} the fact {self.attribute}: {self.value}"
+
+
+class DropDate(Change, frozen=True, tag="drop_date"):
+    only_points = True
+    whose: tuple[Anchor, ...]  # A wedding anniversary is both partners'.
+    occasion: str
+
+    def describe(self) -> str:
+        return f"dropped the {self.occasion} of {' and '.join(who.name for who in self.whose)}"
+
+
+class OfRelation(Change, frozen=True):
+    """It applies to what the memories saved before it say of this relation."""
+
+    subject: Anchor
+    label: str
+    object: Anchor
+
+    @property
+    def relation(self) -> str:
+        return f"{self.subject.name} {self.label.replace('_', ' ')} {self.object.name}"
+
+
+class RemoveRelation(OfRelation, frozen=True, tag="remove_relation"):
+    only_points = True
+
+    def describe(self) -> str:
+        return f"removed the relation {self.relation}"
+
+
+class ChangeRelation(OfRelation, frozen=True, tag="change_relation"):
+    new_label: str | None = None
+    since: str | None = None
+    ended: str | None = None
+    properties: tuple[tuple[str, str], ...] = ()  # An empty value removes one.
+
+    def describe(self) -> str:
+        parts = [("label", self.new_label), ("since", self.since), ("ended", self.ended)]
+        told = [f"{key} {value}" for key, value in parts if value]
+        told += [f"{key} {value}" if value else f"no {key}" for key, value in self.properties]
+        return f"changed the relation {self.relation}: {', '.join(told)}"
+
+
+class Summarise(Change, frozen=True, tag="summarise"):
+    """Its sources are the memories that it sums up."""
+
+    text: str
+
+    def describe(self) -> str:
+        return f"wrote a summary: {self.text}"
+
+
+class Dismiss(Change, frozen=True, tag="dismiss"):
+    only_points = True
+    item: str
+
+    def describe(self) -> str:
+        return f"dismissed review item {self.item}"
+
+
+AnyChange = (
+    Rename
+    | Retype
+    | AddAlias
+    | Merge
+    | KeepApart
+    | SplitName
+    | SplitMemories
+    | Move
+    | ForgetEntity
+    | DropFact
+    | DropDate
+    | RemoveRelation
+    | ChangeRelation
+    | Summarise
+    | Dismiss
+)
+
+
+class Edit(Record, frozen=True):
+    """A change, and who may see it: as with a note, and only those who see all its sources."""
+
+    change: AnyChange
+    sources: tuple[str, ...] = ()  # The memories it points at or copies. Purging one erases it.
+    needs: tuple[str, ...] = ()  # Earlier edits that can't be undone while it stands.
+    private: bool = False
+    category: str | None = None
