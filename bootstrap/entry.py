@@ -20,6 +20,7 @@ if running_on != BUILT_FOR or sys.implementation.name != "cpython":
     sys.stderr.write(explain_mismatch(BUILT_FOR, running_on) + "\n")
     sys.exit(0 if sys.argv[1:2] == ["hook"] else 1)  # A failing hook can block a prompt.
 
-from bootstrap.start import start  # noqa: E402
-
-start(__file__, CONTENTS_ID)
+# An import from a zip compiles its module twice, and every hook would wait for that.
+start = {}  # type: ignore[var-annotated]
+exec(__loader__.get_data("bootstrap/start.py"), start)  # type: ignore[name-defined]
+start["start"](__file__, CONTENTS_ID)

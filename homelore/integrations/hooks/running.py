@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-import signal
+# `signal` only wraps this in enums, and building those is a fortieth of a hook's time.
+import _signal as signal  # type: ignore[import-not-found]
 import sys
 
 from homelore.errors import HomeloreError, InvalidError, UnavailableError
