@@ -97,7 +97,10 @@ def _bring_up_to_date(
             if is_ours or keep_newer:
                 carried = salvage.carry_over(live.path, transaction, everything=keep_newer)
         if carried:
+            newest = max((memory.version for memory in staged.memories.values()), default=0)
             staged.reopen()
+            # So that what was carried over is found by its words as soon as the restore returns.
+            staged.read_again([m for m in staged.memories.values() if m.version > newest])
         revived = sorted(erased & staged.memories.keys())
         for conversation in erased & staged.conversations.ids(erased=False):
             staged.conversations.erase(conversation)

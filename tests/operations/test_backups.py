@@ -59,6 +59,13 @@ def test_restore_overwrites_only_with_force_and_even_then_only_renames(served, d
     assert texts(served) == ["First", "Second"]
 
 
+def test_what_is_kept_from_after_the_backup_is_found_at_once(served, drive):
+    served.call("backup", folder=drive)
+    newer = served.say("Leo is allergic to kiwi")
+    served.call("restore", source=drive, force=True, keep_newer=True)
+    assert served.recall("allergic")[0]["id"] == newer
+
+
 def test_a_damaged_backup_is_refused_and_the_sound_one_is_named(served, drive):
     served.say("Plums")
     older = served.call("backup", folder=drive)["path"]
