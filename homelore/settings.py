@@ -72,6 +72,10 @@ def _count(value: object) -> int:
     return int(str(value))
 
 
+def _priority(value: object) -> int:
+    return int(_one_of(*"12345")(value))
+
+
 def _one_of(*choices: str) -> Callable[[object], str]:
     def choose(value: object) -> str:
         word = str(value).strip().lower()
@@ -128,6 +132,14 @@ SETTINGS = (
             "Where daily snapshots go. Unset: homelore-snapshots, beside the database."),
     Setting("backup.keep", DAEMON, _count, "7",
             "How many daily snapshots to keep. 0 takes none."),
+    Setting("memory.default_priority", DAEMON, _priority, "3",
+            "The priority of a new memory that is given none, from 1 to 5."),
+    Setting("memory.max_words", DAEMON, _count, "0",
+            "The most words that a new memory may have. 0 is no limit."),
+    Setting("category.max_memories", DAEMON, _count, "0",
+            "The most memories that one category may take. 0 is no limit."),
+    Setting("vocabulary.strict", DAEMON, _switch, "false",
+            "Set aside a type, label, attribute or tag that is not in the vocabulary."),
     Setting("embedder.backend", DAEMON, _one_of("builtin", "onnx", "openai", "none"), "builtin",
             "builtin, onnx (your own model), openai (a compatible server) or none (words only)."),
     Setting("embedder.path", DAEMON, _path, None,
@@ -179,6 +191,10 @@ class Settings:
     daemon_idle_seconds: float
     backup_dir: Path | None
     backup_keep: int
+    memory_default_priority: int
+    memory_max_words: int
+    category_max_memories: int
+    vocabulary_strict: bool
     embedder_backend: str
     embedder_path: Path | None
     embedder_pooling: str | None

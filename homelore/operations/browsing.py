@@ -7,7 +7,7 @@ from msgspec.structs import asdict
 from homelore.indexes.memory import Memory
 from homelore.operations.caller import Caller
 from homelore.operations.narrowing import filters_of, passing
-from homelore.operations.paging import page
+from homelore.operations.paging import by_priority, by_time, page_of
 from homelore.operations.presenting import room_for, show, understood
 from homelore.operations.table import operation
 from homelore.schema.replies import Change, Detail, Listed
@@ -15,19 +15,24 @@ from homelore.schema.requests import ById, ListMemories
 from homelore.understanding.references import Reference, name_key
 
 _USUAL_LIMIT = ListMemories().limit
+_ORDERS = {"newest": by_time, "priority": by_priority}
 
 
-@operation("list")
+@operation("list", tool_set="organize")
 def list_memories(caller: Caller, request: ListMemories) -> Listed:
-    """List memories, newest first. Pass the reply's cursor to get the next page."""
-    filters, room = filters_of(caller, request), room_for(request.limit, _USUAL_LIMIT)
+    """List memories, newest first; or with a category its own, by priority and then newest.
+    Pass the reply's cursor to get the next page."""
+    filters = filters_of(caller, request)._replace(descendants=request.descendants)
+    room = room_for(request.limit, _USUAL_LIMIT)
+    order = request.order or ("priority" if request.category else "newest")
     with caller.looking() as view:
         slots = passing(view, filters)
         if request.author:
             author = Reference(name_key(caller.name_for(request.author)))
             authors = view.directory.meant(author).entities
             slots = [slot for slot in slots if view.links[slot].author in authors]
-        return Listed(*page(caller, view, slots, request.cursor, request.limit, room))
+        memories, key = (view.memories[slot] for slot in slots), _ORDERS[order]
+        return Listed(*page_of(caller, view, memories, request.cursor, request.limit, room, key))
 
 
 @operation("show")

@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 from datetime import date, datetime, tzinfo
 from typing import Any
 
+import msgspec
+
 from homelore.errors import NotFoundError
 from homelore.household import Household
 from homelore.indexes.memory import Memory
@@ -14,6 +16,7 @@ from homelore.indexes.view import Scope, View
 from homelore.log.entries import Stamp
 from homelore.schema.limits import NAME_CHARACTERS
 from homelore.schema.members import OWNER
+from homelore.schema.notes import DEFAULT_PRIORITY
 
 
 @dataclass(frozen=True)
@@ -22,6 +25,15 @@ class Daemon:
 
     socket: str = ""
     settings: dict[str, Any] = field(default_factory=dict)
+
+
+class Rules(msgspec.Struct, frozen=True):
+    """Those of the daemon's settings that say what may be saved."""
+
+    memory_default_priority: int = DEFAULT_PRIORITY
+    memory_max_words: int = 0
+    category_max_memories: int = 0
+    vocabulary_strict: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -45,6 +57,10 @@ class Caller:
 
     def stamp(self) -> Stamp:
         return Stamp(self.member, self.now())
+
+    @property
+    def rules(self) -> Rules:
+        return msgspec.convert(self.daemon.settings, Rules)
 
     @property
     def scope(self) -> Scope:
@@ -78,7 +94,7 @@ class Caller:
             return name_or_id
         memory, written = anchored
         with self.looking() as view:
-            entities = view.directory.meant(memory.references()[written], memory.said).entities
+            entities = view.meant_in(memory, written).entities
             name = view.directory.name(entities[0]) if len(entities) == 1 else written
         return name[:NAME_CHARACTERS]  # "Mia's son" is longer than any name that was checked.
 

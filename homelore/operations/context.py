@@ -89,7 +89,7 @@ def get_context(caller: Caller, request: GetContext) -> Context:
             outline = _outlines[view] = _Outline(view, moment, occasion)
         naming = _foremost(_naming(request.project, view, caller)) if request.project else []
         project = outline.section(naming, view, outline.important)
-        recent = outline.section(outline.newest, view, outline.important + project)
+        recent = outline.section(_foremost(outline.newest), view, outline.important + project)
     return Context(
         today=moment.day.isoformat(),
         user=caller.name,

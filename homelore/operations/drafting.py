@@ -3,14 +3,14 @@
 from collections.abc import Callable
 from typing import TypeVar
 
-import regex
 from msgspec.structs import replace
 
 from homelore.errors import ForbiddenError, InvalidError
-from homelore.indexes.view import in_category
 from homelore.operations.caller import Caller
-from homelore.schema.notes import Fact, Note, Relation, SpecialDate
+from homelore.schema.categories import in_category, tidy
+from homelore.schema.notes import Entity, Fact, Note, Relation, SpecialDate
 from homelore.schema.periods import exists
+from homelore.understanding.terms import reads_as_relation
 from homelore.understanding.when import parse_period
 
 Ending = TypeVar("Ending", Fact, Relation)
@@ -31,6 +31,7 @@ class Drafter:
             note,
             author=" ".join(note.author.split()),
             event_date=event.iso() if event else None,
+            entities=tuple(filter(self._is_a_thing, note.entities)),
             relations=tuple(filter(None, map(self._ending, note.relations))),
             facts=tuple(filter(None, map(self._ending, note.facts))),
             dates=tuple(filter(None, map(self._date, note.dates))),
@@ -38,6 +39,15 @@ class Drafter:
             tags=tuple(dict.fromkeys(tag.strip() for tag in note.tags if tag.strip())),
             category=self._category(note.category),
         )
+
+    def _is_a_thing(self, entity: Entity) -> bool:
+        label = reads_as_relation(entity.name)
+        if label:
+            self.warnings.append(
+                f"{entity.name!r} is a relation, not an entity, and was set aside. Pass correct "
+                f'relations: [{{"subject": NAME, "label": "{label}", "object": NAME}}].'
+            )
+        return not label
 
     def _ending(self, item: Ending) -> Ending | None:
         if item.ended is None or item.ended == "false":
@@ -69,10 +79,10 @@ class Drafter:
         return None
 
     def _category(self, category: str | None) -> str | None:
-        category = regex.sub(r"\s*::\s*", "::", category or "").strip(": ") or None
-        silo = self._caller.categories
-        if silo is None:
+        category = tidy(category)
+        if self._caller.categories is None:
             return category
+        silo = list(filter(None, map(tidy, self._caller.categories)))
         if silo and (category is None or any(in_category(category, own) for own in silo)):
             return category or silo[0]
         raise ForbiddenError(

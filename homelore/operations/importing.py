@@ -8,6 +8,7 @@ from msgspec.structs import asdict
 
 from homelore.errors import ForbiddenError, InvalidError
 from homelore.log.entries import Draft
+from homelore.operations.allowance import Allowance
 from homelore.operations.arguments import argument_names, parse_arguments
 from homelore.operations.caller import Caller
 from homelore.operations.drafting import Drafter
@@ -30,14 +31,25 @@ def import_records(caller: Caller, request: Import) -> Imported:
     transaction. A record that was imported before is skipped, and a bad one fails alone."""
     rows: list[_Row] = []
     errors: list[LineProblem] = []
+    allowance = Allowance(caller)
     for record in request.records:
         try:
-            rows.append(_row(caller, record, request.author))
+            row = _row(caller, record, request.author)
+            rows.append(_admitted(caller, row, allowance, again=request.again))
         except (InvalidError, ForbiddenError) as error:
             errors.append(LineProblem(record.line, str(error)))
     new = _store(caller, rows, request)
     warnings = (LineProblem(row.line, warning) for row in new for warning in row.warnings)
     return Imported(len(new), len(rows) - len(new), tuple(errors), tuple(warnings))
+
+
+def _admitted(caller: Caller, row: _Row, allowance: Allowance, *, again: bool) -> _Row:
+    """A record that will be skipped takes no room, and is no error."""
+    note, key = row.draft.note, row.draft.import_key
+    assert note and key
+    if not again and caller.household.log.has_imported(key):
+        return row
+    return row._replace(draft=row.draft._replace(note=allowance.admit(note)))
 
 
 def _store(caller: Caller, rows: list[_Row], request: Import) -> list[_Row]:

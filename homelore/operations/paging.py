@@ -1,7 +1,8 @@
-"""Memories in the order of time, newest first, a page at a time."""
+"""Memories newest first, or by priority, a page at a time."""
 
 import heapq
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from typing import Any
 
 from homelore.errors import InvalidError
 from homelore.indexes.memory import Memory
@@ -9,6 +10,14 @@ from homelore.indexes.view import View
 from homelore.operations.caller import Caller
 from homelore.operations.presenting import fitting, show
 from homelore.schema.replies import MemoryShown
+
+
+def by_time(memory: Memory) -> object:
+    return memory.order
+
+
+def by_priority(memory: Memory) -> object:
+    return memory.priority, memory.order
 
 
 def newest(view: View, slots: Iterable[int], count: int) -> list[Memory]:
@@ -28,13 +37,14 @@ def page_of(
     cursor: str | None,
     limit: int,
     room: int,
+    key: Callable[[Memory], Any] = by_time,
 ) -> tuple[tuple[MemoryShown, ...], str | None]:
-    """The newest memories after the cursor, and the next cursor if any are left."""
+    """The first memories after the cursor, and the next cursor if any are left."""
     if cursor:
         last = caller.visible(cursor)
         if last is None:
             raise InvalidError("That cursor is not one of ours. Start again without it.")
-        memories = (memory for memory in memories if memory.order < last.order)
-    found, moment = heapq.nlargest(limit + 1, memories, key=lambda m: m.order), caller.moment()
+        memories = (memory for memory in memories if key(memory) < key(last))
+    found, moment = heapq.nlargest(limit + 1, memories, key=key), caller.moment()
     shown = fitting((show(memory, view, moment) for memory in found[:limit]), room, at_least=1)
     return shown, shown[-1].id if len(shown) < len(found) else None

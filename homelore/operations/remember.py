@@ -13,6 +13,7 @@ from homelore.errors import ForbiddenError, InvalidError
 from homelore.household import Household
 from homelore.indexes.memory import Memory
 from homelore.log.entries import Draft
+from homelore.operations.allowance import Allowance
 from homelore.operations.caller import Caller
 from homelore.operations.drafting import Drafter
 from homelore.operations.echoes import Echo
@@ -62,7 +63,7 @@ def remember(caller: Caller, request: Remember) -> Saved:
             memory = _change(caller, earlier, note)
             draft.warnings.append(_KEPT_AS_TYPED)
         else:
-            [memory] = household.append(caller.stamp(), [Draft("remember", draft.note)])
+            memory = _add(caller, draft.note)
     return replace(_saved(caller, memory, draft.warnings), duplicate=earlier is not None)
 
 
@@ -80,7 +81,7 @@ def save_prompt(caller: Caller, request: SavePrompt) -> Saved:
     with caller.household.writing:
         same = (prompt for prompt in _recent_prompts(caller) if prompt.note.text == text)
         earlier = next(same, None) or _just_saved(caller, note)
-        memory = earlier or caller.household.append(caller.stamp(), [Draft("remember", note)])[0]
+        memory = earlier or _add(caller, note)
     warnings = () if text == typed else ("A key or token in it was left out.",)
     return Saved(True, memory.id, memory.period.iso(), duplicate=bool(earlier), warnings=warnings)
 
@@ -203,9 +204,15 @@ def _together(old: Note, new: Note) -> Note:
     )
 
 
+def _add(caller: Caller, note: Note) -> Memory:
+    draft = Draft("remember", Allowance(caller).admit(note))
+    return caller.household.append(caller.stamp(), [draft])[0]
+
+
 def _change(caller: Caller, memory: Memory, note: Note) -> Memory:
     if note == memory.note:
         return memory
+    Allowance(caller).admit_change(memory.note, note)
     return caller.household.append(caller.stamp(), [Draft("correct", note, memory.id)])[0]
 
 

@@ -1,6 +1,6 @@
 """The arguments of each operation. Field descriptions are read by assistants: keep them short."""
 
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from msgspec import UNSET, Meta, Struct, UnsetType
 
@@ -92,6 +92,8 @@ class Recall(Filtered, frozen=True, kw_only=True):
 
 
 class ListMemories(Filtered, frozen=True, kw_only=True):
+    descendants: Annotated[bool, Meta(description="Include the category's subcategories")] = False
+    order: Literal["priority", "newest"] | None = None
     author: Name | None = None
     limit: Limit = 20
     cursor: Name | None = None

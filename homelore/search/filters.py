@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from homelore.indexes.view import View, in_category
+from homelore.indexes.view import View
+from homelore.schema.categories import in_category, is_same
 from homelore.schema.periods import ALWAYS, Period
 from homelore.search.signals import Mask
 from homelore.understanding.words import fold
@@ -14,6 +15,7 @@ class Filters(NamedTuple):
     period: Period = ALWAYS
     category: str | None = None
     tags: tuple[str, ...] = ()  # A memory must have them all.
+    descendants: bool = True  # Of the category.
 
     def mask(self, view: View) -> Mask:
         table = view.columns.table()
@@ -21,8 +23,9 @@ class Filters(NamedTuple):
         allowed &= table.columns["first_day"] <= self.period.last.toordinal()
         if self.category or self.tags:
             wanted = set(map(fold, self.tags))
+            is_filed = in_category if self.descendants else is_same
             for position in np.flatnonzero(allowed):
                 note = view.memories[table.slots[position]].note
-                filed = not self.category or in_category(note.category, self.category)
+                filed = not self.category or is_filed(note.category, self.category)
                 allowed[position] = filed and wanted <= set(map(fold, note.tags))
         return allowed

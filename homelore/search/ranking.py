@@ -96,6 +96,8 @@ def _with_news(
     chances = np.exp(scores - np.logaddexp.reduce(scores))
     best = np.argsort(-chances, kind="stable")
     likely = [rivals.memories[n] for n in best if chances[n] >= _WORTH_SHOWING]
+    lead = memories[0]  # The same words again are no news, and don't overturn a priority.
+    likely = [m for m in likely if m.note.text != lead.note.text or m.priority >= lead.priority]
     return list(dict.fromkeys([*likely, *memories]))
 
 

@@ -29,5 +29,6 @@ class Shortlist:
 
     @cached_property
     def order(self) -> list[int]:
-        """Positions, the best first."""
-        return list(map(int, np.argsort(-self.scores, kind="stable")))
+        """Positions, the best first. Priority breaks a tie."""
+        priorities = np.array([memory.priority for memory in self.memories], np.intp)
+        return list(map(int, np.lexsort((-priorities, -self.scores))))

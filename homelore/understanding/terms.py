@@ -2,6 +2,8 @@
 
 from functools import lru_cache
 
+import regex
+
 from homelore.schema import vocabulary
 from homelore.schema.kin import KIN_WORDS, SPECIES
 from homelore.schema.notes import Fact
@@ -21,6 +23,19 @@ _MANY_VALUED = frozenset(terms(vocabulary.MANY_VALUED))
 _SINGLING_OUT = frozenset(terms(vocabulary.SINGLING_OUT))
 _QUALIFIERS = frozenset(terms(vocabulary.QUALIFIERS))
 _DEADLINES = frozenset(terms(vocabulary.DEADLINE_WORDS))
+_LABEL = regex.compile(
+    r"""
+    (?: .+ \s (?= (?:is|was|are) \s .+ \s (?:of|to|with) \s ) )?     # Ana ...
+    (?: (?:is|was|are|Is) \s (?: (?:an?|the) \s )? )?
+    (?P<label>
+        (?: \p{Ll}+ \s ){1,3} (?:of|to|with)                        # married to
+      | (?:works?|lives?|studies|born|employed|owned) \s (?:at|for|in|by)
+      | has (?: \s \p{Ll}+ ){1,2}                                   # has pet
+    )
+    (?: (?<= \s (?:is|was|are) \s .+ ) \s .+ )?                      # ... Erik
+    """,
+    regex.VERBOSE,
+)
 
 
 def concepts(text: str) -> frozenset[str]:
@@ -105,6 +120,12 @@ def entity_type(written: str) -> str:
     if words & word_set(vocabulary.PET_TYPES) or species_in(written):
         return PET
     return PERSON if words & word_set(vocabulary.PERSON_TYPES) else written.strip().lower()
+
+
+def reads_as_relation(name: str) -> str | None:
+    """The label in a name that is really a relation: married_to, for "is married to"."""
+    found = _LABEL.fullmatch(" ".join(name.replace("_", " ").split()))
+    return found["label"].replace(" ", "_") if found else None
 
 
 def topic_phrase(fact: Fact) -> str:

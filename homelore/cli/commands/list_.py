@@ -1,4 +1,4 @@
-"""Forgotten ones are left out."""
+"""A category's own memories come by priority first. Forgotten ones are left out."""
 
 from __future__ import annotations
 
@@ -17,6 +17,10 @@ if TYPE_CHECKING:
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--author", type=flags.name, metavar="NAME", help="only by this author")
     flags.add_filters(parser)
+    parser.add_argument(
+        "--descendants", action="store_true", help="include the category's subcategories"
+    )
+    parser.add_argument("--order", choices=("priority", "newest"), help="priority or newest first")
     flags.add_limit(parser, 20)
     flags.add_cursor(parser)
     flags.add_common(parser)
@@ -33,5 +37,6 @@ def run(options: argparse.Namespace) -> int:
         show_memories(out, listed["result"])
         show_more(out, listed)
 
-    answer(options, "list", {"limit": options.limit, **narrowing}, show)
+    layout = flags.given(options, "limit", "descendants", "order")
+    answer(options, "list", layout | narrowing, show)
     return 0

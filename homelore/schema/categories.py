@@ -1,0 +1,43 @@
+"""Category paths: home::car is inside home. Case and accents don't count."""
+
+from functools import lru_cache
+
+from homelore.schema.members import plain
+
+SEPARATOR = "::"
+
+
+def tidy(written: str | None) -> str | None:
+    """One spelling for " home :: car ::". None if nothing is left."""
+    parts = (" ".join(part.strip(": ").split()) for part in (written or "").split(SEPARATOR))
+    return SEPARATOR.join(filter(None, parts)) or None
+
+
+@lru_cache(maxsize=10_000)
+def path_of(category: str | None) -> tuple[str, ...]:
+    """What two spellings of one category have in common."""
+    tidied = tidy(category)
+    return tuple(plain(tidied).split(SEPARATOR)) if tidied else ()
+
+
+def is_same(category: str | None, wanted: str) -> bool:
+    return bool(category) and path_of(category) == path_of(wanted)
+
+
+def in_category(category: str | None, wanted: str) -> bool:
+    """A category holds its descendants. One with no name holds nothing."""
+    branch = path_of(wanted)
+    return bool(branch) and path_of(category)[: len(branch)] == branch
+
+
+def lineage(category: str) -> list[str]:
+    """Its ancestors, and then itself."""
+    parts = category.split(SEPARATOR)
+    return [SEPARATOR.join(parts[: depth + 1]) for depth in range(len(parts))]
+
+
+def moved(category: str, branch: str, to: str) -> str:
+    """Its name once `branch` is called `to`."""
+    if not in_category(category, branch):
+        return category
+    return SEPARATOR.join([to, *(tidy(category) or "").split(SEPARATOR)[len(path_of(branch)) :]])
