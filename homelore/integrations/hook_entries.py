@@ -29,9 +29,11 @@ def is_recorded(client: Client, settings: Settings) -> bool:
 
 
 def wanted_hooks(client: Client, launch: Launch, *, context: bool, record: bool) -> dict[str, str]:
-    """The command line for each event. Hooks act as the owner, so a limited server gets none."""
-    if launch.is_limited:
+    """The command line for each event. Hooks keep to their server's silo, in which nothing can be
+    recorded. They act as the owner, so a member's server gets none."""
+    if launch.is_a_member:
         return {}
+    record = record and not launch.silo
     return {
         event: launch.hook_line(arguments)
         for event, arguments in events.registrations(client.name, context=context).items()

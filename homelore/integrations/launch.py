@@ -5,8 +5,9 @@ import os
 import re
 import shlex
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import NamedTuple
 
 from homelore.settings import SETTINGS, Settings
 
@@ -15,9 +16,15 @@ NEVER_FAIL = "|| true"
 
 _PYTHON = re.compile(r"python[0-9.]*")
 _PROGRAM = re.compile(r"homelore|homelore.*\.pyz")
-_LIMITING_FLAGS = ("--as", "--categories", "--read-only")
-_LIMITING_VARIABLES = ("HOMELORE_CATEGORIES", "HOMELORE_READ_ONLY")
+_CATEGORIES, _READ_ONLY = SILO_VARIABLES = ("HOMELORE_CATEGORIES", "HOMELORE_READ_ONLY")
 _USUAL_PATHS = {s.variable: s.default for s in SETTINGS if s.default and s.default[0] == "~"}
+
+
+class Silo(NamedTuple):
+    """What `install` was told of a client's limits. None leaves that one as it stands."""
+
+    categories: str | None = None  # With commas between them. Empty lifts the limit.
+    read_only: bool | None = None
 
 
 @dataclass(frozen=True)
@@ -49,21 +56,59 @@ class Launch:
     @property
     def is_limited(self) -> bool:
         """Whether its user has kept it from seeing or changing something."""
-        return any(flag.partition("=")[0] in _LIMITING_FLAGS for flag in self.flags) or any(
-            self.environment.get(variable) for variable in _LIMITING_VARIABLES
-        )
+        return self.is_a_member or bool(self.silo)
+
+    @property
+    def is_a_member(self) -> bool:
+        return bool(self._taking("--as")[0])
+
+    @property
+    def silo(self) -> dict[str, str]:
+        """Its categories and read-only, from flags or variables, as the variables that set them."""
+        limits = {name: value for name in SILO_VARIABLES if (value := self.environment.get(name))}
+        if categories := self._taking("--categories")[0]:
+            limits[_CATEGORIES] = categories[-1] or ","  # An empty variable would lift the limit.
+        if "--read-only" in self.flags:
+            limits[_READ_ONLY] = "true"
+        return limits
+
+    def confined(self, silo: Silo) -> "Launch":
+        flags, environment = list(self.flags), dict(self.environment)
+        if silo.categories is not None:
+            flags = self._taking("--categories")[1]
+            flags += [f"--categories={silo.categories}"] if silo.categories else []
+            environment.pop(_CATEGORIES, None)
+        if silo.read_only is not None:
+            flags = [flag for flag in flags if flag != "--read-only"]
+            flags += ["--read-only"] if silo.read_only else []
+            environment.pop(_READ_ONLY, None)
+        return replace(self, flags=flags, environment=environment)
 
     def hook_line(self, arguments: Sequence[str]) -> str:
         """For a shell. `env` costs time, so it is there only for what a bare HOME wouldn't give."""
         unusual = [
             f"{variable}={value}"
-            for variable, value in self.environment.items()
+            for variable, value in {**self.environment, **self.silo}.items()
             if variable.startswith("HOMELORE_")
-            and Path(value) != Path(_USUAL_PATHS.get(variable, "")).expanduser()
+            and (
+                variable in SILO_VARIABLES
+                or Path(value) != Path(_USUAL_PATHS.get(variable, "")).expanduser()
+            )
         ]
         prefix = ["env", *unusual] if unusual else []
         line = shlex.join([*prefix, *self.program, *arguments, *self._database_flag])
         return f"{line} {NEVER_FAIL}"
+
+    def _taking(self, wanted: str) -> tuple[list[str], list[str]]:
+        """The values given to one flag, and the rest of the flags."""
+        values, others, rest = [], [], iter(self.flags)
+        for word in rest:
+            flag, equals, value = word.partition("=")
+            if flag == wanted:
+                values.append(value if equals else next(rest, ""))
+            else:
+                others.append(word)
+        return values, others
 
     @property
     def _database_flag(self) -> list[str]:

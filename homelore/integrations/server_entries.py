@@ -4,7 +4,7 @@ from contextlib import suppress
 
 from homelore.integrations.clients import Servers
 from homelore.integrations.drafts import ConfigError, Draft
-from homelore.integrations.launch import Launch, parse_launch
+from homelore.integrations.launch import SILO_VARIABLES, Launch, parse_launch
 
 NAME = "homelore"
 
@@ -65,6 +65,9 @@ def add_server(servers: Servers, draft: Draft, launch: Launch) -> None:
         draft.put((*place, key), value)
     for variable, value in launch.environment.items():
         draft.put((*place, servers.environment_key, variable), value)
+    for variable in draft.members((*place, servers.environment_key)):
+        if variable in SILO_VARIABLES and variable not in launch.environment:
+            draft.remove((*place, servers.environment_key, variable))
 
 
 def remove_server(servers: Servers, draft: Draft, original: Draft) -> None:
@@ -77,7 +80,7 @@ def remove_server(servers: Servers, draft: Draft, original: Draft) -> None:
         environment = servers.key, NAME, servers.environment_key
         for key in ("command", "args"):
             draft.restore((servers.key, NAME, key), original)
-        for variable in ("HOMELORE_CONFIG", "HOMELORE_MODEL_DIR"):
+        for variable in ("HOMELORE_CONFIG", "HOMELORE_MODEL_DIR", *SILO_VARIABLES):
             draft.restore((*environment, variable), original)
         draft.remove_if_new_and_empty(environment, original)
     else:

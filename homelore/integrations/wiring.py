@@ -7,7 +7,7 @@ from pathlib import Path
 from homelore.integrations import hook_entries, saving, server_entries, skill
 from homelore.integrations.clients import Client
 from homelore.integrations.drafts import ConfigError, Draft, read_draft
-from homelore.integrations.launch import Launch, launch_for
+from homelore.integrations.launch import Launch, Silo, launch_for
 from homelore.settings import Settings
 
 
@@ -42,9 +42,9 @@ class Wiring:
         return hook_entries.gets_context(self.client, handlers) if handlers else None
 
     def connect(
-        self, program: Sequence[str], settings: Settings, *, context: bool, record: bool
+        self, program: Sequence[str], settings: Settings, silo: Silo, *, context: bool, record: bool
     ) -> Launch:
-        launch = launch_for(program, settings, self.launch())
+        launch = launch_for(program, settings, self.launch()).confined(silo)
         with self._changing(self.client.servers.file, "server") as draft:
             server_entries.add_server(self.client.servers, draft, launch)
         self.add_hooks_and_skill(launch, context=context, record=record)

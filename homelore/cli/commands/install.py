@@ -15,9 +15,11 @@ from homelore.client import connect, stop_daemon
 from homelore.errors import HomeloreError, NotFoundError
 from homelore.integrations import program, saving, service
 from homelore.integrations.clients import Client, known_clients
+from homelore.integrations.launch import Launch, Silo
 from homelore.integrations.ledger import Ledger
 from homelore.integrations.own_config import config_with
 from homelore.integrations.wiring import Wiring, is_connected
+from homelore.schema.categories import tidy
 from homelore.settings import Settings
 
 _BORROWERS = ("cursor", "vscode")  # They run Claude Code's hooks as well as their own.
@@ -31,7 +33,18 @@ def configure(parser: argparse.ArgumentParser) -> None:
         help="ask nothing: earlier answers stand, and otherwise context is on and the rest is off",
     )
     parser.add_argument("--name", type=flags.name, help="your name, as the author of your notes")
+    silo = parser.add_mutually_exclusive_group()
+    silo.add_argument(
+        "--categories",
+        type=_categories,
+        metavar="A,B",
+        help="confine these clients, and their hooks, to these categories",
+    )
+    silo.add_argument(
+        "--all-categories", dest="categories", action="store_const", const="", help="lift that"
+    )
     for flag, meaning in {
+        "--read-only": "let these clients, and their hooks, change nothing",
         "--context": "give these clients family context as a conversation starts",
         "--record": "save a record of these clients' finished conversations",
         "--service": "set up the login service",
@@ -47,11 +60,12 @@ def run(options: argparse.Namespace) -> int:
     clients = [client for client in clients if client not in removed]
     program.lasting_command(dry_run=True)  # Refuse a temporary place before asking anything.
     answers = Interview(options, settings).hold(clients)
+    silo = Silo(options.categories, options.read_only)
 
     report = Report(dry_run=options.dry_run)
     command = _set_up_homelore(report, settings, answers)
     for client in clients:
-        _connect(report, client, command, settings, answers)
+        _connect(report, client, command, settings, answers, silo)
         if not report.dry_run:
             ledger.note_connected(client)
     for client in removed:
@@ -65,6 +79,13 @@ def run(options: argparse.Namespace) -> int:
         _warm_up(report, settings)
     report.show(Terminal(sys.stdout), _closing(report, command), as_json=options.json)
     return int(report.failed)
+
+
+def _categories(argument: str) -> str:
+    names = list(filter(None, map(tidy, flags.text(argument).split(","))))
+    if not names:
+        raise argparse.ArgumentTypeError("name a category. To lift the limit, use --all-categories")
+    return ",".join(names)
 
 
 def _found_clients() -> list[Client]:
@@ -106,7 +127,12 @@ def _set_up_homelore(report: Report, settings: Settings, answers: Answers) -> li
 
 
 def _connect(
-    report: Report, client: Client, command: list[str], settings: Settings, answers: Answers
+    report: Report,
+    client: Client,
+    command: list[str],
+    settings: Settings,
+    answers: Answers,
+    silo: Silo,
 ) -> None:
     part = report.begin(client.name, client.title)
     wiring = Wiring(client)
@@ -120,14 +146,16 @@ def _connect(
                 "Rename it to homelore, and `install` will look after it and keep its limits."
             )
             return
-        launch = wiring.connect(command, settings, context=context, record=record)
+        launch = wiring.connect(command, settings, silo, context=context, record=record)
         for draft in wiring.changes():
             report.save(part, draft, keep_original=True)
     except HomeloreError as error:
         part.error = str(error)
         return
-    if client.hooks and launch.is_limited:
-        part.notes.append("It gets no hooks: they would not keep to the limits set on its server.")
+    if launch.silo:
+        part.notes.append(_in_words(launch, record=record))
+    if client.hooks and launch.is_a_member:
+        part.notes.append("It gets no hooks: they would act as the owner, and it connects --as.")
     elif client.next_step and part.changes:
         part.notes.append(client.next_step)
     is_held_back = launch.is_limited or not context
@@ -136,6 +164,15 @@ def _connect(
             "It may run Claude Code's hooks too. Those tell it from Claude Code only by the shape "
             "of its events. To be sure, switch off its use of Claude's hooks."
         )
+
+
+def _in_words(launch: Launch, *, record: bool) -> str:
+    limits = ", ".join(
+        f"{name.removeprefix('HOMELORE_').lower().replace('_', '-')}: {value}"
+        for name, value in launch.silo.items()
+    )
+    unrecorded = " Its conversations can't be recorded." if record else ""
+    return f"It is confined ({limits}).{unrecorded}"
 
 
 def _install_service(report: Report, settings: Settings) -> None:
