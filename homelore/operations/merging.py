@@ -26,7 +26,8 @@ _DAMAGED = "The line is not as Homelore exported it: {}. Export again."
 @operation("import_log", writes=True, destructive=True)
 def import_log(caller: Caller, request: Import) -> Imported:
     """Store a batch of a lossless export's lines. An entry that is here already is skipped, the
-    later of two changes to a memory stands, and what either file has purged stays purged."""
+    later of two changes to a memory stands, and what was purged here stays purged. Nothing is
+    erased: a memory that was purged there only moves to the archive."""
     if caller.categories is not None:
         raise ForbiddenError(
             "This connection sees only some categories, so it can't import an export. "
@@ -34,7 +35,7 @@ def import_log(caller: Caller, request: Import) -> Imported:
         )
     if request.again:
         raise InvalidError("An export keeps its ids, so it can't go in twice. Drop --again.")
-    with caller.household.copying, caller.household.writing:
+    with caller.household.writing:
         merge = _Merge(caller, request.dry_run)
         for record in request.records:
             try:
@@ -44,7 +45,6 @@ def import_log(caller: Caller, request: Import) -> Imported:
             except (msgspec.ValidationError, ValueError, OverflowError) as error:
                 merge.errors.append(LineProblem(record.line, _DAMAGED.format(error)))
         merge.flush()
-    caller.household.database.scrub()  # Only if something was purged.
     return Imported(merge.imported, merge.skipped, tuple(merge.errors), tuple(merge.warnings))
 
 
@@ -66,8 +66,7 @@ class _Merge:
         if line.entry:
             self._take_entry(number, line, line.entry)
         elif line.conversation:
-            self._require_own(line.conversation.member)
-            self._talk.append(line.conversation)
+            self._take_conversation(number, line.conversation)
         elif line.message:
             _instant(line.message.at)
             self._talk.append(line.message)
@@ -88,6 +87,16 @@ class _Merge:
                 self._keep_talk()
         self._drafts, self._touched, self._extractions, self._talk = [], set(), [], []
 
+    def _take_conversation(self, number: int, row: StoredConversation) -> None:
+        self._require_own(row.member)
+        self._talk.append(row)
+        if row.erased and row.id in self._household.conversations.ids(erased=False):
+            message = (
+                f"Conversation {row.id} was erased where this export was made, and is kept here. "
+                f'To erase it, run `homelore call erase_conversation \'{{"id": "{row.id}"}}\'`.'
+            )
+            self.warnings.append(LineProblem(number, message))
+
     def _take_entry(self, number: int, line: ExportLine, stored: StoredEntry) -> None:
         if stored.kind == "purge" or not self._touched.isdisjoint({stored.id, stored.target}):
             self.flush()  # This entry must come after those, or its fate depends on them.
@@ -106,12 +115,15 @@ class _Merge:
             self.skipped += stored.kind == "remember"
         else:
             self._require_own(stored.member, stored.target)
+            if stored.kind == "purge" and stored.target in self._household.memories:
+                self._archive(number, line, stored)
+                return
             if self._is_overtaken(line, stored):
                 message = f"Memory {stored.target} was changed here after this {stored.kind}."
                 self.warnings.append(LineProblem(number, f"{message} The later change stands."))
                 return
             if stored.kind == "purge":
-                self._purge(number, line, stored)
+                self._keep_mark(line, stored)
                 return
             self._require_target(stored)
             self._drafts.append(Draft(entry.kind, entry.note, entry.target, copy_of=stored))
@@ -158,15 +170,26 @@ class _Merge:
             return False
         return _instant(about[-1].at) > _instant(stored.at)
 
-    def _purge(self, number: int, line: ExportLine, mark: StoredEntry) -> None:
+    def _archive(self, number: int, line: ExportLine, mark: StoredEntry) -> None:
+        """This may be the last copy, so only a person may erase it."""
+        memory = self._household.memories[mark.target or ""]
+        to_erase = f"To erase it for good, run `homelore archive purge {memory.id}`."
+        if memory.forgotten:
+            fate = f"Here it is in the archive. {to_erase}"
+        elif self._is_overtaken(line, mark):
+            fate = "It was changed here later, so it stays."
+        else:
+            fate = f"Here it {'would go' if self._dry_run else 'went'} to the archive. {to_erase}"
+            self._drafts.append(Draft("forget", target=memory.id))
+            self._touched.add(memory.id)
+        message = f"Memory {memory.id} was purged where this export was made. {fate}"
+        self.warnings.append(LineProblem(number, message))
+
+    def _keep_mark(self, line: ExportLine, mark: StoredEntry) -> None:
+        """Of a memory that was never here, so that no later import brings it in."""
         household, target = self._household, mark.target
         assert target
-        if target in household.memories:
-            message = f"Memory {target} was purged where this export was made, and so is here too."
-            self.warnings.append(LineProblem(number, message))
-            if not self._dry_run:
-                household.purge(self._caller.stamp(), [target], scrub=False)
-        elif not self._dry_run:
+        if not self._dry_run:
             if any((old.target or old.id) != target or old.payload for old in line.erased):
                 raise ValueError("a purge mark brings only its own memory's envelopes")
             rows = {row.id: row for row in (*line.erased, mark)}
@@ -179,18 +202,12 @@ class _Merge:
 
     def _keep_talk(self) -> None:
         member = None if self._caller.member == OWNER else self._caller.member
-        conversations = self._household.conversations
         with self._household.database.transaction() as transaction:
             for row in self._talk:
                 if isinstance(row, StoredMessage):
                     portable.add_message(transaction, row, member)
                 else:
                     portable.add_conversation(transaction, row)
-        for row in self._talk:
-            if isinstance(row, StoredMessage) or not row.erased:
-                continue
-            if conversations.belongs_to(row.id, row.member):
-                conversations.erase(row.id)
 
 
 def _instant(text: str) -> datetime:

@@ -90,12 +90,31 @@ def test_a_purge_travels_and_nothing_revives_it(family, other, file, tmp_path):
     assert "boiler" not in export_to(file, family).read_text()
     with new_family() as holder:
         import_file(holder, before)
+        import_file(holder, file)
+        holder.call("archive_purge", ids=[holder.call("archive_list")["result"][0]["id"]])
         for destination in (other, holder, family):
             for source in (file, before, SAMPLES / "notes.jsonl"):
                 assert import_file(destination, source).failed == 0
                 destination.reopen()
             assert texts(destination) == ["Zoë went down the hill alone"]
             assert b"boiler" not in destination.path.read_bytes()
+
+
+def test_a_purge_made_elsewhere_only_archives_what_is_here(family, other, file):
+    memory = family.say("The only copy")
+    import_file(other, export_to(file, family))
+    purge(family, memory)
+    [warning] = import_file(other, export_to(file, family), dry_run=True).warnings
+    assert "would go" in warning["message"]
+    assert texts(other) == ["The only copy"]
+    for _ in range(2):
+        [warning] = import_file(other, file).warnings
+        assert f"archive purge {memory}" in warning["message"]
+        assert texts(other) == []
+    other.now = family.now + timedelta(days=1)
+    other.call("archive_restore", id=memory)
+    import_file(other, file)
+    assert texts(other) == ["The only copy"]
 
 
 def test_a_models_reading_comes_along_and_is_not_asked_for_again(family, other, file):
@@ -117,8 +136,9 @@ def test_ones_own_conversations_come_along_and_are_not_recorded_twice(family, ot
     assert other.household.conversations.add(own, said) == (conversation, 0)
     assert other.rows("SELECT count(*) FROM messages") == [(1,)]
     family.household.conversations.erase(conversation)
-    import_file(other, export_to(file, family))
-    assert other.rows("SELECT count(*) FROM messages") == [(0,)]
+    [warning] = import_file(other, export_to(file, family)).warnings
+    assert "erase_conversation" in warning["message"]
+    assert other.rows("SELECT count(*) FROM messages") == [(1,)]
 
 
 @pytest.mark.parametrize(
