@@ -35,6 +35,11 @@ _FIRST_YEAR = re.compile(r" ?\((?:born |b\. ?|since |\* ?)?(\d{4})\)$", re.I)
 _DECORATION = re.compile(r"^[^\w(]+|[^\w)]+$")
 _SPEAKERS = {"our": "family", "my": "me"}
 _UNITS = {"DAILY": "day", "WEEKLY": "week", "MONTHLY": "month", "YEARLY": "year"}
+_WEEKDAYS = {
+    name[:2].upper(): name
+    for name in ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
+}
+_PLACES = {1: "first", 2: "second", 3: "third", 4: "fourth", 5: "fifth", -1: "last"}
 _MOVING = ("BYDAY", "BYWEEKNO", "BYYEARDAY", "BYSETPOS", "RSCALE")
 
 # The library lets some malformed values through, to fail later as the wrong type or zone.
@@ -167,10 +172,16 @@ def _when(start: date, end: date | None, rule: vRecur) -> Iterator[str]:
         yield f"for {days} days"
     if unit := _UNITS.get(rule.get("FREQ", [""])[0]):
         [interval, *_] = rule.get("INTERVAL", [1])
-        weekdays = f" ({', '.join(rule['BYDAY'])})" if "BYDAY" in rule else ""
+        weekdays = f" ({', '.join(map(_weekday, rule['BYDAY']))})" if "BYDAY" in rule else ""
         yield (f"every {unit}" if interval == 1 else f"every {interval} {unit}s") + weekdays
     yield from (f"until {_in_words(until)}" for until in rule.get("UNTIL", ()))
     yield from (f"{count} times" for count in rule.get("COUNT", ()))
+
+
+def _weekday(code: str) -> str:
+    """2SU is the second Sunday."""
+    place, name = code[:-2], _WEEKDAYS.get(code[-2:].upper(), code[-2:])
+    return f"{_PLACES.get(int(place), place)} {name}" if place else name
 
 
 def _in_words(day: date) -> str:

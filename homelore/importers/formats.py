@@ -1,11 +1,12 @@
 """Finding the files to read, and telling which format each is in. To add one, list it here."""
 
+import json
 import os
 import re
 import shutil
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -25,6 +26,11 @@ STANDARD_INPUT = "-"
 # What a file holds says more than its name, and the first that recognises it wins.
 _TEXT_FORMATS = (OWN_EXPORT, MEMORY_SERVER, VCARD, ICALENDAR, JSON_LINES, CSV, MARKDOWN, TEXT)
 _BY_SUFFIX = {suffix: f for f in (*_TEXT_FORMATS, WORKBOOK) for suffix in f.suffixes}
+# Where an Obsidian vault's settings name the folder of its templates.
+_TEMPLATE_SETTINGS = {
+    ".obsidian/templates.json": "folder",
+    ".obsidian/plugins/templater-obsidian/data.json": "templates_folder",
+}
 _HAS_NULS = f"The file has NUL bytes, which plain text doesn't. {NAME_THE_ENCODING}"
 _UNKNOWN = (
     "Homelore doesn't know this file's format. It reads vCard (.vcf), iCalendar (.ics), tables "
@@ -48,8 +54,8 @@ def open_source(path: str, conventions: Conventions) -> Iterator[tuple[Source, F
         raise InvalidError(f"This is not {conventions.encoding}. {NAME_THE_ENCODING}") from None
 
 
-def files_under(folder: str) -> Iterator[str]:
-    """In the order of their names, less what is hidden, such as .obsidian and .trash.
+def files_under(folder: str, templates: tuple[Path, ...] = ()) -> Iterator[str]:
+    """In the order of their names, less a vault's templates and what is hidden, such as .trash.
 
     A folder that can't be listed is among them, so that opening it says why.
     """
@@ -58,17 +64,24 @@ def files_under(folder: str) -> Iterator[str]:
     except OSError:
         yield folder
         return
+    templates += tuple(_template_folders(folder))
     for entry in entries:
-        if entry.name.startswith((".", "~$")):
+        if entry.name.startswith((".", "~$")) or Path(entry.path) in templates:
             continue
         if entry.is_dir(follow_symlinks=False):
-            yield from files_under(entry.path)
+            yield from files_under(entry.path, templates)
         elif entry.is_file():
             yield entry.path
 
 
 def has_known_suffix(path: str) -> bool:
     return Path(path).suffix.lower() in _BY_SUFFIX
+
+
+def _template_folders(vault: str) -> Iterator[Path]:
+    for file, key in _TEMPLATE_SETTINGS.items():
+        with suppress(OSError, ValueError, LookupError, TypeError, AttributeError):
+            yield Path(vault, json.loads(Path(vault, file).read_bytes())[key].strip("/"))
 
 
 @contextmanager
@@ -93,7 +106,8 @@ def _identify(source: Source) -> Format:
         return OLD_HOMELORE
     if source.head.startswith("SQLite format 3"):
         raise InvalidError(
-            "This is a database, but not one of homelore 0.2.0. If it is Homelore's own, use "
+            "This is a database, but not one of homelore 0.2.0. If it is Homelore's own, "
+            "`homelore restore FILE` puts it in this one's place. To merge the two, use "
             "`homelore export --db-path FILE`, and import that."
         )
     if "\0" in source.head:

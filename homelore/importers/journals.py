@@ -27,6 +27,7 @@ _IN_FIGURES = re.compile(r"\d{4}[-/.]\d|\d\d?[-/.]\d\d?[-/.]\d{4}")
 _EMBED = re.compile(r"!\[\[[^\[\]]*\]\]|!\[[^\[\]]*\]\([^()]*\)")
 _WIKI_LINK = re.compile(r"\[\[(?:[^\[\]|]*\|)?([^\[\]]*)\]\]")
 _HASHTAG = re.compile(r"(?<!\S)#([^\W\d][\w/-]*)")
+_QUERY = re.compile(r" *(?:`{3,}|~{3,}) *(?:dataview|dataviewjs|query|tasks)")
 _COPY = re.compile(r"(?: \(\d+\)|[ -]+copy(?: \d+)?)+$", re.I)
 _SAYS_NOTHING = re.compile(r"(?:my )?(?:journal|diary|notes?|log|index|untitled)?[\W\d_]*", re.I)
 _DATE_PROPERTIES = ("date", "created", "created_at")
@@ -59,6 +60,8 @@ class _Journal:
                 block.line, block.level, _heading_date(title) or _Dated("", title)
             )
             return
+        if block.kind == "fence" and _QUERY.fullmatch(block.lines[0]):
+            return  # A vault's saved search, which says nothing itself.
         start = block.line
         lines: list[str] = []
         for number, line in enumerate(block.lines, block.line):

@@ -56,6 +56,12 @@ class Person:
                     f"The year of {self.name}'s {occasion} could be {years[0]} or {years[1]}, "
                     "and was left out. Write years with four digits."
                 )
+        if occasion in (BIRTHDAY, DEATH) and (when.year or 0) > date.today().year:
+            self.warnings.append(
+                f"The year of {self.name}'s {occasion}, {when.year}, is still to come, and was "
+                "left out. Check it."
+            )
+            when = when._replace(year=None)
         self._dates[occasion, Written(when.year, when.month, when.day)] = None
 
     @property

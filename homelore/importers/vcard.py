@@ -148,6 +148,8 @@ def _read_card(
         fields = person.as_fields()
         # Not the revision time, which some programs set anew in every export.
         fields["id"] = id_from("vcard", _uid(card.text("UID")) or fields["text"])
+        if card.text("CLASS").upper() in ("PRIVATE", "CONFIDENTIAL"):
+            fields["private"] = True
         with suppress(InvalidError):  # So that an old card outdates no newer note.
             if (revised := read_date(card.text("REV"))).is_whole:
                 fields["created_at"] = revised.moment()

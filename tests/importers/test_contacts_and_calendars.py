@@ -151,3 +151,21 @@ def test_an_event_keeps_its_own_day_and_privacy_and_a_bad_one_fails_alone(tmp_pa
     assert (dinner["event_date"], dinner["private"]) == ("2021-03-04", True)
     assert passport["dates"][0]["once"]
     assert (bad.line, "DTSTART" in bad.message) == (1, True)
+
+
+def test_a_private_card_is_a_private_memory(tmp_path):
+    cards = card("FN:Al", "CLASS:confidential") + card("FN:Bo", "CLASS:PUBLIC")
+    records, _ = read_file(tmp_path / "a.vcf", cards)
+    assert [record.get("private") for record in records] == [True, None]
+
+
+def test_a_year_of_birth_that_is_still_to_come_is_left_out(tmp_path):
+    records, [warning] = read_file(tmp_path / "a.vcf", card("FN:Al", "BDAY:2985-04-03"))
+    assert dates_in(records) == [("Al", "birthday", None, 4, 3)]
+    assert "2985" in warning.message
+
+
+def test_the_weekdays_of_a_repeat_are_in_words(tmp_path):
+    club = event("SUMMARY:Club", "DTSTART:20200510", "RRULE:FREQ=MONTHLY;BYDAY=2SU,-1FR,MO")
+    [record], _ = read_file(tmp_path / "a.ics", club)
+    assert record["text"] == "Club, every month (second Sunday, last Friday, Monday)"

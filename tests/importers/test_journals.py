@@ -96,3 +96,16 @@ def test_a_huge_paragraph_is_cut_and_loses_no_word(tmp_path):
     parts = [text for _, text in dated(tmp_path / "notes.txt", "word " * 10_000)]
     assert max(map(len, parts)) <= 2_000
     assert " ".join(parts).split() == ["word"] * 10_000
+
+
+def test_a_vaults_templates_and_saved_searches_are_no_memories(family, tmp_path):
+    for name, content in {
+        ".obsidian/templates.json": '{"folder": "Meta/Templates/"}',
+        ".obsidian/plugins/templater-obsidian/data.json": "[broken",
+        "Meta/Templates/Day.md": "---\ndate: {{date}}\n---\nWeather:",
+        "Templates/notes.md": "Cut along the line.\n\n```dataview\nLIST\n```\n",
+    }.items():
+        (file := tmp_path / "vault" / name).parent.mkdir(parents=True, exist_ok=True)
+        file.write_text(content)
+    assert not import_file(family, tmp_path / "vault").errors
+    assert texts(family) == ["Cut along the line."]
