@@ -15,7 +15,7 @@ from typing import NamedTuple
 from homelore.client.places import usual_snapshot_folder
 from homelore.errors import DamagedError, InvalidError, NotFoundError, StorageError
 from homelore.log import checksums, files
-from homelore.log.database import refuse_strangers
+from homelore.log.database import ForeignError, refuse_strangers
 from homelore.log.soundness import log_fault
 
 DAILY, BY_HAND, SET_ASIDE = "daily", "backup", "replaced"
@@ -157,7 +157,13 @@ class Backups:
 
     def stage(self, backup: Path, draft: Path) -> None:
         """It is the copy that is verified, so a drive that reads badly is caught too."""
-        refuse_strangers(backup)
+        try:
+            refuse_strangers(backup)
+        except ForeignError:
+            raise ForeignError(
+                f"{backup} is not a Homelore database, so nothing was changed. Name a backup. "
+                "An export, or a file of homelore 0.2.0, goes in with `homelore import`."
+            ) from None
         shutil.copyfile(backup, draft)
         if files.has_wal(backup):
             shutil.copyfile(files.wal_of(backup), files.wal_of(draft))

@@ -84,3 +84,16 @@ def carry_over(live: Path, transaction: sqlite3.Connection, *, everything: bool)
     for row in sound_rows(live, "messages") if everything else ():
         insert(transaction, "messages", row | {"sequence": None}, "INSERT OR IGNORE")
     return len(added)
+
+
+def left_behind(live: Path, restored: sqlite3.Connection) -> int:
+    """How many of the live file's entries the restored one lacks, but for purged memories'."""
+    held = {entry_id for (entry_id,) in restored.execute("SELECT id FROM entries")}
+    sound = {row["id"]: row["target"] or row["id"] for row in sound_rows(live, "entries")}
+    written, purged = 0, erasures(live)
+    with suppress(*files.READ_FAULTS, ValueError, TypeError), files.reading(live) as source:
+        source.execute("PRAGMA writable_schema = ON")
+        [(last,)] = source.execute("SELECT seq FROM sqlite_sequence WHERE name = 'entries'")
+        written = int(last)
+    unreadable = max(0, written - len(held | sound.keys()))
+    return unreadable + sum(id_ not in held and about not in purged for id_, about in sound.items())

@@ -50,6 +50,7 @@ def archive_purge(caller: Caller, request: Purge) -> Purged:
             owed = (each for each in ids if household.log.purger(each) != caller.member)
             memories = [_purgeable(caller, each) for each in owed]
             texts = [memory.note.text for memory in memories]
+            edits = _edits_resting_on(caller, ids)
             household.purge(caller.stamp(), [memory.id for memory in memories], scrub=False)
         try:
             household.database.scrub()
@@ -63,7 +64,13 @@ def archive_purge(caller: Caller, request: Purge) -> Purged:
         backups=tuple(map(path_text, holders)),
         unchecked=tuple(map(path_text, unseen)),
         conversations=household.conversations.quoting(caller.member, texts),
+        edits=edits,
     )
+
+
+def _edits_resting_on(caller: Caller, ids: tuple[str, ...]) -> int:
+    with caller.looking() as view:
+        return sum(any(source in ids for source in made.edit.sources) for made in view.edits)
 
 
 def _purgeable(caller: Caller, memory_id: str) -> Memory:

@@ -2,6 +2,7 @@
 
 from contextlib import closing, suppress
 from pathlib import Path
+from typing import NamedTuple
 
 from homelore.errors import ForbiddenError, InvalidError, StorageError
 from homelore.household import Household
@@ -19,11 +20,19 @@ from homelore.settings import path_text
 _ANYTHING = "SELECT 1 FROM entries UNION ALL SELECT 1 FROM conversations LIMIT 1"
 
 
+class _Counts(NamedTuple):
+    carried_over: int
+    left_behind: int
+    purged_again: int
+
+
 @operation("backup", writes=True)
 def backup(caller: Caller, request: Backup) -> BackedUp:
     """Copy the database as it stands at one moment into a folder, and verify the copy.
     Saves and reads go on meanwhile."""
     household, folder = _whole(caller), _absolute(request.folder)
+    if folder.is_file():
+        raise InvalidError(f"{folder} is a file. Name a folder for the backup to go in.")
     with household.copying:
         path = household.backups.take(folder, household.clock())
         # A full disk is just when a backup to another one is wanted most.
@@ -65,13 +74,14 @@ def restore(caller: Caller, request: Restore) -> Restored:
                 )
             _mend(draft)
             erased = salvage.erasures(household.path) | backups.noted_erasures(chosen.parent)
-            carried, purged = _bring_up_to_date(caller, draft, chosen, erased, request.keep_newer)
+            counts = _bring_up_to_date(caller, draft, chosen, erased, request.keep_newer)
             aside = household.replace_file(draft, keep_old=is_in_use)
     return Restored(
         restored=path_text(chosen),
         memories=status(caller, Nothing()).memories,
-        purged_again=purged,
-        carried_over=carried,
+        purged_again=counts.purged_again,
+        carried_over=counts.carried_over,
+        left_behind=counts.left_behind,
         set_aside=path_text(aside) if aside else None,
     )
 
@@ -86,7 +96,7 @@ def _mend(draft: Path) -> None:
 
 def _bring_up_to_date(
     caller: Caller, draft: Path, backup: Path, erased: set[str], keep_newer: bool
-) -> tuple[int, int]:
+) -> _Counts:
     """Done before the swap, so that no crash can leave a purged memory in the live file."""
     live = caller.household
     with closing(Household(draft, live.clock)) as staged:
@@ -96,6 +106,7 @@ def _bring_up_to_date(
             carried = 0
             if is_ours or keep_newer:
                 carried = salvage.carry_over(live.path, transaction, everything=keep_newer)
+            left = salvage.left_behind(live.path, transaction)
         if carried:
             newest = max((memory.version for memory in staged.memories.values()), default=0)
             staged.reopen()
@@ -105,7 +116,7 @@ def _bring_up_to_date(
         for conversation in erased & staged.conversations.ids(erased=False):
             staged.conversations.erase(conversation)
         staged.purge(caller.stamp(), revived)
-    return carried if keep_newer else 0, len(revived)
+    return _Counts(carried if keep_newer else 0, left, len(revived))
 
 
 def _whole(caller: Caller) -> Household:

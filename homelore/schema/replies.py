@@ -100,9 +100,11 @@ class RelationShown(Record, frozen=True):
     subject: str
     label: str
     object: str
-    memory_id: str | None = None  # None when it follows from other relations.
-    id: str | None = None
+    memory_id: str | None = None  # None unless a note states it outright.
+    id: str | None = None  # None when it follows from other relations.
     ended: str | None = None
+    since: str | None = None
+    properties: dict[str, str] | None = None
 
 
 class DateShown(Record, frozen=True):
@@ -127,6 +129,7 @@ class ProfileShown(Record, frozen=True):
     cursor: str | None = None
     candidates: tuple[Candidate, ...] = ()
     more: str | None = None
+    blank: tuple[str, ...] = ()  # What its templates ask for, and nobody has told.
 
 
 class Occurrence(Record, frozen=True):
@@ -247,6 +250,7 @@ class Purged(Record, frozen=True):
     backups: tuple[str, ...]  # These still hold it,
     unchecked: tuple[str, ...] = ()  # and these files and folders could not be read.
     conversations: tuple[str, ...] = ()  # The caller's recorded ones that quote it.
+    edits: int = 0  # Made by hand, and erased with the memories that they rested on.
 
 
 class BackedUp(Record, frozen=True):
@@ -259,6 +263,7 @@ class Restored(Record, frozen=True):
     memories: int
     purged_again: int = 0
     carried_over: int = 0
+    left_behind: int = 0  # Entries that only the old file has.
     set_aside: str | None = None
 
 

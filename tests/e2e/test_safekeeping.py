@@ -59,3 +59,7 @@ def test_the_fault_script_in_short(pytestconfig):
     figures = json.loads(done.stdout)
     assert sum(figures["kills that landed inside the job"].values()) > 0
     assert figures["acknowledged saves, none lost"] > 0
+
+
+def test_check_gives_no_all_clear_for_a_file_that_is_not_there(tmp_path):
+    assert "nothing was checked" in homelore("check", "--db-path", str(tmp_path / "a.db")).stdout

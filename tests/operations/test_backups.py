@@ -193,3 +193,26 @@ def test_no_migration_runs_without_a_snapshot(served, tmp_path):
     finally:
         migrations.MIGRATIONS.pop()
     assert [copy.kind for copy in copies_in(usual)] == [f"format{len(migrations.MIGRATIONS)}"]
+
+
+def test_a_restore_counts_what_it_leaves_behind(served, drive):
+    served.say("The first note")
+    served.call("backup", folder=drive)
+    served.say("The second note")
+    served.say("The third note")
+    served.household.close()
+    spoil(served.path, b"first")  # The backup makes this one good.
+    spoil(served.path, b"second")
+    served.open()
+    reply = served.call("restore", source=drive, force=True, keep_newer=True)
+    assert (reply["carried_over"], reply["left_behind"]) == (1, 1)
+    assert "left_behind" not in served.call("restore", source=drive, force=True, keep_newer=True)
+    assert served.call("restore", source=drive, force=True)["left_behind"] == 1
+
+
+def test_a_file_of_the_wrong_kind_gets_the_right_advice(served, tmp_path):
+    (export := tmp_path / "family.jsonl").write_text("{}")
+    with pytest.raises(StorageError, match="homelore import"):
+        served.call("restore", source=str(export))
+    with pytest.raises(InvalidError, match="Name a folder"):
+        served.call("backup", folder=str(export))

@@ -73,6 +73,8 @@ def _confirm(options: argparse.Namespace) -> None:
 
 def _show_purged(out: Terminal, reply: Reply) -> None:
     out.line(f"Erased {counted(len(reply['purged']), 'memory', 'memories')} for good.", GREEN)
+    if edits := reply.get("edits"):
+        out.line(f"Erased {counted(edits, 'edit')} that rested on it, too.", YELLOW)
     if not reply["backups"] and "unchecked" not in reply:
         out.line("No backup that Homelore made holds it.")
     for key, warning in [

@@ -6,7 +6,8 @@ import sys
 from homelore.cli import options as flags
 from homelore.cli.checking import check
 from homelore.cli.daemon_calls import settings_for
-from homelore.cli.terminal import GREEN, RED, Terminal
+from homelore.cli.terminal import GREEN, RED, YELLOW, Terminal
+from homelore.client.places import database_path
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -15,9 +16,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    report, out = check(settings_for(options)), Terminal(sys.stdout)
+    settings = settings_for(options)
+    report, out = check(settings), Terminal(sys.stdout)
     if options.json:
         out.json(report)
+    elif report["ok"] and not (path := database_path(settings)).exists():
+        out.line(f"There is no database at {path}, so nothing was checked.", YELLOW)
     elif report["ok"]:
         out.line("No damage in the file, the log or the indexes.", GREEN)
         out.line(f"Newest sound backup: {report.get('newest_backup', 'none')}")

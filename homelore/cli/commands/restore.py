@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import argparse
+from functools import partial
 
 from homelore.cli import options as flags
 from homelore.cli.daemon_calls import answer
-from homelore.cli.terminal import GREEN, Terminal, counted
+from homelore.cli.terminal import GREEN, YELLOW, Terminal, counted
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -30,11 +31,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    answer(options, "restore", flags.given(options, "source", "force", "keep_newer"), _show)
+    arguments = flags.given(options, "source", "force", "keep_newer")
+    answer(options, "restore", arguments, partial(_show, options.keep_newer))
     return 0
 
 
-def _show(out: Terminal, reply: Reply) -> None:
+def _show(keep_newer: bool, out: Terminal, reply: Reply) -> None:
     memories = counted(reply["memories"], "memory", "memories")
     out.line(f"Restored {memories} from {reply['restored']}", GREEN)
     if carried := reply.get("carried_over"):
@@ -43,3 +45,9 @@ def _show(out: Terminal, reply: Reply) -> None:
         out.line(f"Erased {counted(purged, 'purged memory', 'purged memories')} again.")
     if "set_aside" in reply:
         out.line(f"The database that was there is now {reply['set_aside']}")
+    if left := reply.get("left_behind"):
+        entries = counted(left, "entry", "entries")
+        if keep_newer:
+            out.line(f"Lost {entries} to damage. Look over `homelore history`.", YELLOW)
+        else:
+            out.line(f"Left {entries} in it that the backup lacks.", YELLOW)
