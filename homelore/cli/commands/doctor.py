@@ -35,8 +35,10 @@ def run(options: argparse.Namespace) -> int:
     faults, warnings = states.count("fault"), states.count("warning")
     if options.json:
         out.json({"ok": not faults, "findings": [finding._asdict() for finding in findings]})
-    elif faults or warnings:
+    elif faults:
         out.heading(f"{counted(faults, 'fault')}, {counted(warnings, 'warning')}.")
+    elif warnings:
+        out.heading(f"Nothing is broken. {counted(warnings, 'warning')} to read above.")
     else:
         out.heading("All is well.")
     return int(faults > 0)

@@ -28,14 +28,14 @@ def check_safekeeping(settings: Settings) -> Iterator[Finding]:
         detail = f"It is in {service}, and syncing a database that is open can damage it."
         cure = "Run `homelore stop`, move it out and set db_path. backup.dir may be synced."
         yield Finding("Database folder", "warning", detail, cure)
-    cure = f"Set backup.dir in {homely(settings.config)} to a folder on another disk."
+    cure = f"To outlive that disk, set backup.dir in {homely(settings.config)} to another one."
     if not settings.backup_keep:
         yield Finding("Snapshots", "warning", "They are off.", "Set backup.keep to 1 or more.")
     elif settings.backup_dir and not folder.parent.is_dir():
         detail = f"{homely(folder.parent)} is missing, so none can be taken."
         yield Finding("Snapshots", "warning", detail, "Connect its disk, or change backup.dir.")
     elif _disk(folder) == _disk(database) and not _synced_by(folder / database.name):
-        detail = f"{homely(folder)} is on the database's own disk, and would be lost with it."
+        detail = f"They are on, in {homely(folder)}, but share the database's own disk."
         yield Finding("Snapshots", "warning", detail, cure)
     else:
         yield Finding("Snapshots", "ok", homely(folder))
