@@ -164,15 +164,18 @@ def test_a_reader_that_has_gone_causes_no_noise():
     assert done.stderr == b""
 
 
-def test_ctrl_c_causes_no_noise():
+def test_ctrl_c_causes_no_noise_and_leaves_no_copy_of_the_input(tmp_path_factory):
+    scratch = tmp_path_factory.mktemp("scratch")
+    environment = os.environ | {"TMPDIR": str(scratch)}
     pipes = {"stdin": subprocess.PIPE, "stderr": subprocess.PIPE}
-    with subprocess.Popen([HOMELORE, "import", "-"], **pipes) as importing:
+    with subprocess.Popen([HOMELORE, "import", "-"], env=environment, **pipes) as importing:
         importing.stdin.write(b'{"text": "a note"}\n' * 200)
         importing.stdin.flush()
-        wait_until(lambda: as_json("status")["memories"] == 200)
+        wait_until(lambda: any(scratch.glob("*/*.jsonl")))
         importing.send_signal(signal.SIGINT)
-        assert importing.stderr.read() == b""
+        assert importing.communicate()[1] == b""
     assert importing.returncode == 130
+    assert not any(scratch.glob("*/*.jsonl"))
 
 
 @pytest.mark.parametrize("argv", [["serve"], ["recall", "spare key"]])
