@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import date
 
+from homelore.indexes.amendments import Amendments
 from homelore.indexes.links import Links
 from homelore.indexes.memory import Memory
 from homelore.schema.notes import SpecialDate
@@ -44,6 +45,11 @@ class Dates:
         self._overruled: dict[int, list[tuple[KeptDate, Key]]] = {}
         self._unplaced: list[Memory] = []
         self._doubted: dict[Key, Memory] = {}
+        self._clashes: dict[Key, list[KeptDate]] = {}
+        self._amendments = Amendments()
+
+    def amend(self, amendments: Amendments) -> None:
+        self._amendments, self._kept = amendments, None
 
     def add(self, memory: Memory, links: Links) -> None:
         meaning = memory.meaning
@@ -86,6 +92,11 @@ class Dates:
         pairs = (pair for pairs in self._overruled.values() for pair in pairs if pair[1] in kept)
         return [old.memory for old, key in pairs if kept[key].memory is memory][::-1]
 
+    def clashes(self) -> list[tuple[KeptDate, list[KeptDate]]]:
+        """Each yearly date that took the place of others with no word that they were wrong."""
+        kept = self._settle()
+        return [(kept[key], others) for key, others in self._clashes.items() if key in kept]
+
     def unread(self) -> list[Memory]:
         """Memories that seem to hold a yearly date which is still unknown, newest first."""
         known = {key[:2] for key in self._settle()}
@@ -98,11 +109,13 @@ class Dates:
 
         doubted = (memory for key, memory in self._doubted.items() if key not in known)
         open_ = [*doubted, *(memory for memory in self._unplaced if not is_settled(memory))]
+        open_ = [one for one in open_ if unread_item(one) not in self._amendments.dismissed]
         return sorted({one.slot: one for one in open_}.values(), key=lambda one: one.said)[::-1]
 
     def _settle(self) -> dict[Key, KeptDate]:
         if self._kept is None:
             self._kept, self._overruled, self._unplaced, self._doubted = {}, {}, [], {}
+            self._clashes = {}
             last: list[KeptDate] = []
             notes = sorted(self._dated.values(), key=lambda pair: pair[0].said)
             habits = _writes_day_first(notes)
@@ -112,7 +125,12 @@ class Dates:
                     for special in _all_dates(memory, habits.get(links.author))
                     if special.day
                 ]
-                new = [kept for found in read for kept in found]
+                new = [
+                    kept
+                    for found in read
+                    for kept in found
+                    if not self._amendments.drops_date(kept.entity, kept.occasion, memory.slot)
+                ]
                 if doubted := _left_in_doubt(self._kept, memory, links, new):
                     self._doubted[doubted] = self._kept.pop(doubted).memory
                 if not all(read) or (not read and memory.meaning.unread_occasion):
@@ -160,11 +178,19 @@ class Dates:
             return old
         if old:
             self._overruled.setdefault(old.memory.slot, []).append((old, key))
+            self._note_clash(key, old, new)
             if not new.year and exists(new.month, new.day, old.year):
                 new = replace(new, year=old.year)
             new = replace(new, implied=new.implied and (old.implied or _contradict(old, new)))
         kept[key] = new
         return new
+
+    def _note_clash(self, key: Key, old: KeptDate, new: KeptDate) -> None:
+        note = new.memory.note
+        if note.by_hand or new.memory.meaning.corrects or old.memory.id in note.replaces:
+            self._clashes.pop(key, None)
+        elif _contradict(old, new) and not new.once and (new.implied or not old.implied):
+            self._clashes.setdefault(key, []).append(old)
 
     def _one_off_key(self, kept: dict[Key, KeptDate], new: KeptDate, key: Key) -> Key:
         """Two appointments are two dates, unless the later note says that it moves the first."""
@@ -191,6 +217,11 @@ class Dates:
             ):
                 return key
         return None
+
+
+def unread_item(memory: Memory) -> str:
+    """Its id in the review queue."""
+    return f"unread-{memory.id}"
 
 
 def _writes_day_first(notes: list[tuple[Memory, Links]]) -> dict[str, bool]:

@@ -5,8 +5,10 @@ from collections.abc import Iterator
 from itertools import product
 from typing import NamedTuple
 
+from homelore.indexes.amendments import Amendments, amendments_of, edge_of_tie
 from homelore.indexes.doubles import set_apart
 from homelore.indexes.identity import (
+    EXACTLY,
     Alias,
     Born,
     Claim,
@@ -16,12 +18,14 @@ from homelore.indexes.identity import (
     Nickname,
     Tie,
     Used,
+    role_of_label,
 )
 from homelore.indexes.joining import joined_names
 from homelore.indexes.kinship import LATE_SPOUSE, Kinship, Relatives, Span
 from homelore.indexes.memory import Moment
 from homelore.indexes.namesakes import Namesake
 from homelore.indexes.relatives import RelativeFinder
+from homelore.indexes.rulings import Rulings
 from homelore.indexes.someone import Someone
 from homelore.indexes.traits import Traits
 from homelore.schema.kin import KIN_WORDS, word_for
@@ -40,8 +44,9 @@ class Meant(NamedTuple):
 
 
 class Directory:
-    def __init__(self, claims: Claims) -> None:
-        ordered = claims.in_order()
+    def __init__(self, claims: Claims, rulings: Rulings) -> None:
+        ordered = sorted(claims.in_order() + rulings.claims, key=lambda item: item[1])
+        self.amendments = Amendments()
         self._doubles: dict[str, str] = {}  # From a bare name to its second bearer.
         self._learn(ordered, claims)
         # Who "my sister" is takes the family tree to tell, and then changes the tree.
@@ -52,6 +57,11 @@ class Directory:
             ordered, self.names, self.kinship, lambda who, at: self.meant(who, at).entities
         )
         if doubles:
+            self._learn(ordered, claims)
+            self._doubles = doubles
+        self.amendments = amendments_of(rulings, lambda spot: self.meant(*spot).entities)
+        if self.amendments.relations:
+            self._doubles = {}
             self._learn(ordered, claims)
             self._doubles = doubles
 
@@ -72,7 +82,7 @@ class Directory:
                     self._add_trait(claim, moment, claims)
             for claim, moment in ordered:
                 if isinstance(claim, Tie) and _stage(claim) == stage:
-                    self._add_tie(claim, moment)
+                    self._add_tie(claim, moment, claims)
             self._options.clear()
         self._used = [claim for claim, _ in ordered if isinstance(claim, Used)]
         self._known_to: dict[str, set[str]] = defaultdict(set)
@@ -158,13 +168,19 @@ class Directory:
 
     def is_being(self, entity: str) -> bool:
         """Whether this is known to be a person or a pet."""
-        return self[entity].type in (PERSON, PET) or entity in self.traits
+        who = self[entity]
+        return who.type in (PERSON, PET) or (entity in self.traits and not who.has_chosen_type)
+
+    def bearers(self, reference: Reference) -> list[str]:
+        """The two who have only this name between them, if there are two."""
+        is_double = not reference.steps and reference.base in self._doubles
+        return list(self._named(reference.base)) if is_double else []
 
     def is_named(self, entity: str) -> bool:
         return entity in self.names.owner
 
     def _named(self, key: str) -> Relatives:
-        named = self._finder.named(key)
+        named = self._finder.named(key.removeprefix(EXACTLY) or key)
         return named | self._finder.named(self._doubles[key]) if key in self._doubles else named
 
     def _add_trait(self, claim: Marked | Born, moment: Moment, claims: Claims) -> None:
@@ -174,19 +190,23 @@ class Directory:
             elif claim.firm or not claim.who.steps:
                 self.traits.add(who, claim.trait, claims.votes(claim))
 
-    def _add_tie(self, tie: Tie, moment: Moment) -> None:
+    def _add_tie(self, tie: Tie, moment: Moment, claims: Claims) -> None:
         ends = [self.meant(end, moment).entities for end in (tie.who, tie.whose)]
         for who, whose in product(*ends):
             who = self._namesake_in_role(tie, whose) or who
             # "I am my son's parent" doesn't make "my son" one more child.
             if who.startswith(f"{whose}>") or whose.startswith(f"{who}>"):
                 continue
-            if tie.called:
+            amended = self._amended(who, tie, whose, claims.last_slot(tie, moment))
+            if amended is None:
+                continue
+            who, role, whose, ended = amended
+            if tie.called and role == tie.role:
                 self._finder.called[tie.called].setdefault(whose, []).append(who)
                 if not self._finder.may_be_parent(who, whose, tie.called):
                     continue
-            self.kinship.add(who, tie.role, whose, moment, ended=tie.ended)
-            for late, living in ((who, whose), (whose, who)) if tie.role == "spouse" else ():
+            self.kinship.add(who, role, whose, moment, ended=ended)
+            for late, living in ((who, whose), (whose, who)) if role == "spouse" else ():
                 if self.is_dead(late):
                     self.kinship.add(late, LATE_SPOUSE, living, moment, ended=False)
             if all(self[end].type in (PERSON, PET) for end in (who, whose)):
@@ -194,6 +214,20 @@ class Directory:
                 self._company[whose].add(who)
         if tie.who.steps or tie.whose.steps:
             self._options.clear()
+
+    def _amended(
+        self, who: str, tie: Tie, whose: str, slot: int
+    ) -> tuple[str, str, str, bool] | None:
+        """Who is what to whom, and whether that is over. None if the tie was removed."""
+        edge = edge_of_tie(who, tie.role, whose)
+        if (amended := self.amendments.relation(edge, slot)) is None:
+            return None
+        role = tie.role
+        if amended.edge != edge:
+            who, label, whose = amended.edge
+            role, turned = role_of_label(label)
+            who, whose = (whose, who) if turned else (who, whose)
+        return who, role, whose, tie.ended or bool(amended.ended)
 
     def _namesake_in_role(self, tie: Tie, whose: str) -> str | None:
         """ "My brother Seán" is the Seán Walsh who is my brother, and not my son Seán."""

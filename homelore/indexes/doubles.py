@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
-from homelore.indexes.identity import Claim, Marked, Named, Tie
+from homelore.indexes.identity import SECOND, Claim, Marked, Named, Same, Tie
 from homelore.indexes.kinship import Kinship
 from homelore.indexes.memory import Moment
 from homelore.indexes.names import Names
@@ -49,7 +49,7 @@ def set_apart(
         # "My brother Seán" may already have found the Seán Walsh who is my brother.
         own = [place for place in held if someone.key in kinship.told(place.whose, place.role)]
         if later := _of_the_later(someone.key, own, names, kinship):
-            double = doubles[key] = f"#{key}"  # No name has such a key, so none is joined to it.
+            double = doubles[key] = SECOND + key
             named = Named(double, someone.names[key], PERSON)
             claims = [*_moved(claims, later, key, double), (named, later[0].moment)]
     return claims, doubles
@@ -59,7 +59,11 @@ def _is_bare(key: str, names: Names) -> bool:
     someone = names.owner.get(key)
     if not someone or someone.author or key in names.shared or is_elders_name(key):
         return False
-    return " " not in key and all(len(name_parts(name).words) < 2 for name in someone.names)
+    if {Same(key, SECOND + key), Same(SECOND + key, key)} & set(names.joined):
+        return False
+    by_hand = {name for same in names.joined for name in (same.one, same.other)}
+    written = someone.names.keys() - by_hand
+    return " " not in key and all(len(name_parts(name).words) < 2 for name in written)
 
 
 def _of_the_later(

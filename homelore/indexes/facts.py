@@ -19,7 +19,7 @@ from homelore.schema.notes import Fact
 from homelore.schema.readings import SUBJECT
 from homelore.understanding.fact_rules import is_addition
 from homelore.understanding.references import FAMILY
-from homelore.understanding.terms import holds_many, topic_phrase
+from homelore.understanding.terms import topic_phrase
 
 _ATTRIBUTES_A_NOTE_MAY_CONTINUE = 2
 _FIT_OF_ANY_NOTE = (
@@ -99,7 +99,7 @@ class Facts:
         """The later notes that fit this attribute about as well as any other of its owner's."""
         stated = self._braids[owner].topics(braid)
         centre = sequels.centre(stated[0], self._vectors)
-        if centre is None or holds_many(stated[0].phrase):
+        if centre is None or stated[0].many:
             return []
         slots = self._about[owner] - {topic.statement.memory.slot for topic in stated}
         found = []
@@ -145,7 +145,7 @@ class Facts:
             stated = self._braids[owner].topics(braid)
             inferred = sequels.infer(stated, self.candidates(owner, braid), self._vectors)
             statements = [topic.statement for topic in (*stated, *inferred)]
-            self._timelines[owner][braid] = Timeline(statements, many=holds_many(stated[0].phrase))
+            self._timelines[owner][braid] = Timeline(statements, many=stated[0].many)
         return self._timelines[owner][braid]
 
     def _notice_new_vectors(self) -> None:
@@ -162,6 +162,8 @@ class Facts:
 def _topics(memory: Memory, links: Links, directory: Directory) -> Iterator[Topic]:
     for position, fact in enumerate(memory.meaning.facts):
         for entity in _whose(fact, links, directory):
+            if directory.amendments.drops_fact(entity, fact.attribute, fact.value, memory.slot):
+                continue
             adds = is_addition(fact, memory.note.text, tells_change=memory.meaning.tells_change)
             statement = Statement(
                 memory, position, entity, fact.attribute, fact.value, fact.ended, adds=adds

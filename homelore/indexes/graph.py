@@ -1,19 +1,17 @@
 """The graph of a view: its relations over time, and who turns up together."""
 
 from collections import defaultdict
-from itertools import combinations
+from itertools import combinations, product
 
+from homelore.indexes.amendments import Amendments, Edge, canonical
 from homelore.indexes.links import Links
 from homelore.indexes.memory import Memory
 from homelore.indexes.timeline import Statement, Timeline
-from homelore.schema.kin import INVERSE, kin_of_label, label_of_role
 from homelore.understanding.references import FAMILY
-from homelore.understanding.words import key_terms, split
+from homelore.understanding.words import key_terms
 
 _MOST_PAIRED = 8  # A list of thirty guests doesn't make them all one another's company.
 _RELATION_WEIGHT = 2
-
-Edge = tuple[str, str, str]  # Subject, the label's stem, object.
 
 
 class Graph:
@@ -24,18 +22,18 @@ class Graph:
         self._weights: dict[tuple[str, str], int] = {}
         self._communities: list[list[str]] | None = None
 
-    def add(self, memory: Memory, links: Links) -> None:
+    def add(self, memory: Memory, links: Links, amendments: Amendments) -> None:
         stated: dict[Edge, Statement] = {}
         for position, relation in enumerate(memory.meaning.relations):
-            for one in links.entities(relation.subject):
-                for other in links.entities(relation.object):
-                    subject, label, target = _canonical(one, relation.label, other)
+            ends = product(links.entities(relation.subject), links.entities(relation.object))
+            for one, other in ends:
+                now = amendments.relation((one, relation.label, other), memory.slot)
+                if now and one != other:
+                    subject, label, target = told = canonical(*now.edge)
                     edge = (subject, " ".join(key_terms(label)) or label, target)
-                    if one != other:
-                        statement = Statement(
-                            memory, position, subject, label, target, relation.ended
-                        )
-                        stated.setdefault(edge, statement)
+                    ended = now.ended or relation.ended
+                    statement = Statement(memory, position, *told, ended, details=now.details)
+                    stated.setdefault(edge, statement)
         for edge, statement in stated.items():
             self._edges.setdefault(edge, []).append(statement)
             self._touching[edge[0]].add(edge)
@@ -98,14 +96,3 @@ class Graph:
             if not self._weights[pair]:
                 del self._weights[pair]
             self._communities = None
-
-
-def _canonical(subject: str, label: str, target: str) -> tuple[str, str, str]:
-    """One form for "Ana mother_of Mia", "Mia child_of Ana" and "Ana has_daughter Mia"."""
-    known = kin_of_label(label)
-    if not known:
-        return subject, "_".join(split(label)) or label, target
-    kin, turned = known
-    role = INVERSE[kin.role] if turned else kin.role
-    role, subject, target = max((role, subject, target), (INVERSE[role], target, subject))
-    return subject, label_of_role(role), target

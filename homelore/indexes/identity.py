@@ -36,6 +36,10 @@ _VOTES_COUNTED = 5
 _NAMES_COMPARED = _TOPICS_KEPT = 20  # Of one note.
 _SMALL_COMPANY = 4
 
+# No name has a key that starts with either, so none is joined to one that does.
+EXACTLY = "="  # Before a key: its own bearer, and no namesake.
+SECOND = "#"  # Before a key: the later of two who have only this name.
+
 
 @dataclass(frozen=True, slots=True)
 class Named:
@@ -110,13 +114,45 @@ class Described:
     company: tuple[str, ...]
 
 
-Claim = Named | Alias | Tie | Marked | Born | Nickname | Apart | Used | Described
+@dataclass(frozen=True, slots=True)
+class Same:
+    """Joined by hand."""
+
+    one: str
+    other: str
+
+
+@dataclass(frozen=True, slots=True)
+class Parted:
+    """Set apart by hand: from one other name, or from all."""
+
+    one: str
+    other: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Titled:
+    """The name to show was chosen by hand: just this one, or else this key's fullest form."""
+
+    key: str
+    name: str | None
+
+
+@dataclass(frozen=True, slots=True)
+class Typed:
+    key: str
+    type: str
+
+
+ByHand = Same | Parted | Titled | Typed
+Claim = Named | Alias | Tie | Marked | Born | Nickname | Apart | Used | Described | ByHand
 
 
 class Claims:
     """The distinct claims, each with the moments at which it was made."""
 
-    def __init__(self) -> None:
+    def __init__(self, *, counts_ties: bool = False) -> None:
+        self._counts_ties = counts_ties  # To say a relation again may overrule an edit.
         self._moments: dict[Claim, set[Moment]] = {}
         self._first: dict[Claim, Moment] = {}
         self.changed = True  # Most notes repeat what is known, and leave this alone.
@@ -146,7 +182,12 @@ class Claims:
     def votes(self, claim: Marked) -> int:
         return 100 if claim.firm else min(len(self._moments[claim]), _VOTES_COUNTED)
 
+    def last_slot(self, claim: Claim, first: Moment) -> int:
+        return max(slot for _, slot in self._moments.get(claim, [first]))
+
     def _is_counted(self, claim: Claim) -> bool:
+        if isinstance(claim, Tie):
+            return self._counts_ties
         voting = isinstance(claim, Marked) and not claim.firm
         return voting and len(self._moments[claim]) <= _VOTES_COUNTED
 
@@ -190,7 +231,7 @@ def _described(memory: Memory, who: dict[str, Reference]) -> Iterator[Described]
 
 def _by_pronouns(memory: Memory, who: dict[str, Reference]) -> Iterator[Marked]:
     """If the assistant lists one person besides the author, each "she" is likely to be her."""
-    beings = (e for e in memory.note.entities if entity_type(e.type or "") in (PERSON, PET))
+    beings = (e for e in memory.told_entities if entity_type(e.type or "") in (PERSON, PET))
     people = {who[entity.name] for entity in beings} - {who[memory.note.author]}
     if len(people) == 1:
         genders = {PRONOUNS[word] for word in split(memory.note.text) if word in PRONOUNS}
@@ -216,14 +257,16 @@ def _of_entities(memory: Memory, who: dict[str, Reference]) -> Iterator[Claim]:
         yield from _named(entity.name, reference, entity.type and entity_type(entity.type))
         if species := species_in(entity.type or ""):
             yield Marked(reference, species)
+        if reference.base.startswith((EXACTLY, SECOND)):
+            continue  # It was moved to somebody else, and its other names were not.
         for alias in entity.aliases:
-            if entity in memory.note.entities or not _told_apart(
+            if entity in memory.told_entities or not _told_apart(
                 entity.name, alias, memory.note.entities
             ):
-                yield from _same(reference, entity.name, parse_reference(alias, author), alias)
+                yield from one_person(reference, entity.name, parse_reference(alias, author), alias)
         if both := relative_and_name(entity.name):
             relative, name = both
-            yield from _same(
+            yield from one_person(
                 Reference(name_key(name)), name, parse_reference(relative, author), relative
             )
             yield Alias(name_key(name), reference.base, entity.name)
@@ -244,12 +287,17 @@ def _told_apart(name: str, alias: str, told: tuple[Entity, ...]) -> bool:
     return bool(one and other) and not one & other and not relative
 
 
+def role_of_label(label: str) -> tuple[str, bool]:
+    """As a tie has it, and whether its ends are then the other way round."""
+    if known := kin_of_label(label):
+        return known[0].role, known[1]
+    return trade_of_label(label) or (label, False)
+
+
 def _of_relation(relation: Relation, who: dict[str, Reference]) -> Iterator[Claim]:
     subject, target = who[relation.subject], who[relation.object]
-    kin, turned = kin_of_label(relation.label) or (None, False)
-    label = kin.role if kin else relation.label
-    if not kin and (trade := trade_of_label(label)):
-        label, turned = trade
+    kin, _ = kin_of_label(relation.label) or (None, False)
+    label, turned = role_of_label(relation.label)
     if turned:
         subject, target = target, subject
     people = kin and kin.role not in ("pet", "owner")
@@ -296,7 +344,7 @@ def _apart(names: list[str]) -> Iterator[Apart]:
             yield Apart(min(short, other), max(short, other))
 
 
-def _same(one: Reference, name: str, other: Reference, alias: str) -> Iterator[Claim]:
+def one_person(one: Reference, name: str, other: Reference, alias: str) -> Iterator[Claim]:
     """Two names for one person. If one is "my sister", what it really gives is a relation."""
     if one.steps:
         one, name, other, alias = other, alias, one, name

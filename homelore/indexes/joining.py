@@ -3,7 +3,7 @@
 from collections import defaultdict
 from functools import cached_property
 
-from homelore.indexes.identity import Alias, Apart, Claim
+from homelore.indexes.identity import Alias, Apart, Claim, Same, Titled, Typed
 from homelore.indexes.likeness import Likeness, is_named_after
 from homelore.indexes.memory import Moment
 from homelore.indexes.names import Names
@@ -17,6 +17,11 @@ def joined_names(claims: list[tuple[Claim, Moment]]) -> Names:
     """The surest joins come first, since each one is evidence for the next."""
     names = Names(claims)
     joiner = _Joiner(names, {claim for claim, _ in claims if isinstance(claim, Apart)})
+    alone = {parted.one for parted in names.parted if parted.other is None}
+    # A name that was split off is joined last, or it would keep its bearer's other names out too.
+    _join_by_hand(
+        names, [same for same in names.joined if alone.isdisjoint((same.one, same.other))]
+    )
     bearers: dict[str, list[str]] = defaultdict(list)
     for claim, _ in claims:
         if isinstance(claim, Alias):
@@ -32,7 +37,28 @@ def joined_names(claims: list[tuple[Claim, Moment]]) -> Names:
     for alias in [alias for alias in names.shared if alias in bearers]:
         del names.shared[alias]
         joiner.join_alias(alias, bearers[alias])
+    _join_by_hand(names, names.joined)
+    for key in alone:
+        names.shared.pop(key, None)
+    for claim, _ in claims:
+        if isinstance(claim, Titled | Typed) and claim.key in names.owner:
+            _choose(names.owner[claim.key], claim)
     return names
+
+
+def _join_by_hand(names: Names, joins: list[Same]) -> None:
+    for same in joins:
+        if same.one in names.owner and same.other in names.owner:
+            names.merge(names.owner[same.one], names.owner[same.other], by_hand=True)
+
+
+def _choose(someone: Someone, claim: Titled | Typed) -> None:
+    if isinstance(claim, Typed):
+        someone.type, someone.has_chosen_type = claim.type, True
+    else:
+        someone.chosen_name = claim.name
+        someone.names[claim.key] = claim.name or someone.names[claim.key]
+        someone.own_names.insert(0, claim.key)
 
 
 class _Joiner:

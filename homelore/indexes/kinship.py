@@ -78,6 +78,16 @@ class Kinship:
         """Every role that somebody was said to have towards them."""
         return [role for (other, role), people in self._told.items() if other == whose and people]
 
+    def ties_of(self, entity: str) -> list[tuple[str, str, str, Span]]:
+        """Who is what to whom, in all that was told. Of a role and its inverse, this one's own."""
+        return [
+            (who, role, whose, span)
+            for (whose, role), people in self._told.items()
+            if role != LATE_SPOUSE
+            for who, span in people.items()
+            if who == entity or (whose == entity and role not in INVERSE)
+        ]
+
     def relatives(self, whose: str, role: str) -> Relatives:
         if (whose, role) not in self._found:
             self._found[whose, role] = self._infer(whose, role)

@@ -12,9 +12,10 @@ from homelore.schema.periods import falls_on
 from homelore.schema.readings import SUBJECT
 from homelore.schema.vocabulary import BIRTHDAY
 from homelore.understanding.lexicon import is_ordinary
-from homelore.understanding.references import FAMILY, Reference, name_key, parse_reference
+from homelore.understanding.references import FAMILY, Reference, is_group, name_key, parse_reference
 
 _COUPLES = ("spouse", "partner", "ex")
+_NOBODY = parse_reference(SUBJECT, "")
 
 
 class Links(NamedTuple):
@@ -27,6 +28,13 @@ class Links(NamedTuple):
     def entities(self, name: str) -> tuple[str, ...]:
         return self.who[name].entities if name in self.who else ()
 
+    def without(self, gone: set[str]) -> "Links":
+        def kept(entities: tuple[str, ...]) -> tuple[str, ...]:
+            return tuple(entity for entity in entities if entity not in gone)
+
+        who = {name: Meant(*map(kept, meant)) for name, meant in self.who.items()}
+        return self._replace(who=who, about=kept(self.about), subjects=kept(self.subjects))
+
 
 def link(memory: Memory, references: dict[str, Reference], directory: Directory) -> Links:
     meaning = memory.meaning
@@ -34,6 +42,8 @@ def link(memory: Memory, references: dict[str, Reference], directory: Directory)
     who = _resolve(memory, references, directory)
     who |= _by_context(memory, references, who, author, directory)
     who |= _named_outright(memory, who)
+    if directory.amendments.relations:
+        who |= _no_longer_so_related(memory, who, directory)
     for name in list(_babies_named_after_others(memory, who, directory)):
         who.pop(name, None)
 
@@ -49,7 +59,10 @@ def link(memory: Memory, references: dict[str, Reference], directory: Directory)
         told = [entity for entity in told if entity != author]
     personal = meaning.first_person or author in told
 
-    if len(group := entities(mentioned[:1])) > 1:
+    moved_to = references.get(SUBJECT, _NOBODY)
+    if moved := () if moved_to == _NOBODY else directory.meant(moved_to, memory.said).entities:
+        guessed, personal = moved, False
+    elif len(group := entities(mentioned[:1])) > 1:
         guessed = tuple(group)
     elif others:
         guessed = (others[0],)
@@ -61,8 +74,9 @@ def link(memory: Memory, references: dict[str, Reference], directory: Directory)
 
     owners = entities(meaning.owners)
     subjects = tuple(dict.fromkeys(filter(directory.is_being, owners))) or guessed
-    alone = not beings and not memory.note.entities and guessed
+    alone = not (beings or moved) and not memory.note.entities and guessed
     about = [
+        *moved,
         *in_text,
         *told,
         *owners,
@@ -138,6 +152,19 @@ def _named_outright(memory: Memory, who: dict[str, Meant]) -> dict[str, Meant]:
         if alias in who
         and entity.name in who
         and set(who[entity.name].entities) & set(who[alias].candidates)
+    }
+
+
+def _no_longer_so_related(
+    memory: Memory, who: dict[str, Meant], directory: Directory
+) -> dict[str, Meant]:
+    """In "my brother Hal" there is one man, even once that relation has been removed."""
+    return {
+        alias: who[entity.name]
+        for entity in memory.meaning.entities
+        if entity.name in who and any(map(directory.is_named, who[entity.name].entities))
+        for alias in entity.aliases
+        if alias in who and parse_reference(alias, "me").steps and not is_group(alias)
     }
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from homelore.indexes.identity import Alias, Born, Claim, Marked, Named, Tie
+from homelore.indexes.identity import Alias, Born, Claim, Marked, Named, Parted, Same, Tie
 from homelore.indexes.kinship import role_along
 from homelore.indexes.memory import Moment
 from homelore.indexes.name_forms import NameForms
@@ -19,6 +19,8 @@ class Names:
     def __init__(self, claims: list[tuple[Claim, Moment]]) -> None:
         self.owner: dict[str, Someone] = {}
         self.shared: dict[str, list[str]] = {}  # A name that fits several, and their own names.
+        self.parted = [claim for claim, _ in claims if isinstance(claim, Parted)]
+        self.joined = [claim for claim, _ in claims if isinstance(claim, Same)]
         self._add(Named(FAMILY, FAMILY, FAMILY), (0, 0))
         for claim, moment in claims:
             if isinstance(claim, Named):
@@ -75,8 +77,15 @@ class Names:
         title, words = name_parts(key)
         return " ".join(words) if title in EPITHETS and " ".join(words) in self.owner else None
 
-    def merge(self, one: Someone, other: Someone) -> None:
-        if one is other:
+    def are_parted(self, one: Someone, other: Someone) -> bool:
+        return any(
+            parted.one in first.names and (parted.other is None or parted.other in second.names)
+            for parted in self.parted
+            for first, second in ((one, other), (other, one))
+        )
+
+    def merge(self, one: Someone, other: Someone, *, by_hand: bool = False) -> None:
+        if one is other or (not by_hand and self.are_parted(one, other)):
             return
         kept, gone = sorted((one, other), key=lambda who: (who.first, not who.own_names, who.key))
         kept.absorb(gone)

@@ -23,10 +23,14 @@ class Someone:
     ties: set[tuple[str, str]] = field(default_factory=set)  # (role or a>path, the other's name)
     genders: set[str] = field(default_factory=set)
     born: date | None = None
+    chosen_name: str | None = None
+    has_chosen_type: bool = False
 
     @property
     def name(self) -> str:
         """The first real name they were given, in its fullest form."""
+        if self.chosen_name:
+            return self.chosen_name
         keys = self.own_names or sorted(self.names, key=lambda key: self.names[key].endswith("'"))
         keys = _real(keys) or _real(list(self.names)) or keys
         wanted = set(name_parts(keys[0]).words)

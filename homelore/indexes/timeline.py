@@ -21,6 +21,7 @@ class Statement:
     ended: str | None = None
     inferred: bool = False  # The note reads as a new value, and doesn't say of what.
     adds: bool = False  # It comes on top of the values before it: "is also on cetirizine".
+    details: tuple[tuple[str, str], ...] = ()  # What a relation was given by hand.
 
     @property
     def ends(self) -> date:

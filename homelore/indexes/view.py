@@ -10,13 +10,14 @@ from typing import NamedTuple
 
 from homelore.indexes.columns import Columns
 from homelore.indexes.dates import Dates
-from homelore.indexes.directory import Directory
+from homelore.indexes.directory import Directory, Meant
 from homelore.indexes.edits import Made
 from homelore.indexes.facts import Facts
 from homelore.indexes.graph import Graph
 from homelore.indexes.identity import Claims
 from homelore.indexes.links import Links, link
 from homelore.indexes.memory import Memory
+from homelore.indexes.rulings import Rulings
 from homelore.indexes.vectors import Vectors
 from homelore.schema.categories import in_category
 from homelore.schema.edits import Edit
@@ -63,8 +64,9 @@ class View:
         self.mainly_about: dict[str, set[int]] = defaultdict(set)
         self.written_by: dict[str, set[int]] = defaultdict(set)
         self.replaced_by: dict[str, set[int]] = defaultdict(set)
-        self._claims = Claims()
-        self.directory = Directory(self._claims)
+        self.rulings = Rulings(edits, memories)
+        self._claims = Claims(counts_ties=self.rulings.changes_relations)
+        self.directory = Directory(self._claims, Rulings([], memories))
         self._users: dict[Reference, set[int]] = {}
         self._unlinked: dict[int, dict[str, Reference]] = {}
 
@@ -73,7 +75,7 @@ class View:
             return
         self.memories[memory.slot] = memory
         self.columns.add(memory)
-        references = self._unlinked[memory.slot] = memory.references()
+        references = self._unlinked[memory.slot] = self.rulings.references(memory)
         self._claims.add(memory, references)
         for reference in references.values():
             self._users.setdefault(reference, set()).add(memory.slot)
@@ -98,24 +100,42 @@ class View:
     def settle(self) -> None:
         """Catch up with the changes. Only memories whose names changed meaning are redone."""
         if self._claims.changed:
-            before, self.directory = self.directory, Directory(self._claims)
+            before, self.directory = self.directory, Directory(self._claims, self.rulings)
             self._claims.changed = False
+            if is_amended := before.amendments != self.directory.amendments:
+                self.dates.amend(self.directory.amendments)
             for reference, slots in self._users.items():
-                if _sense(reference, before) != _sense(reference, self.directory):
+                if is_amended or _sense(reference, before) != _sense(reference, self.directory):
                     for slot in slots:
                         self._unlink(self.memories[slot])
+        amendments = self.directory.amendments
         for slot, references in self._unlinked.items():
             memory = self.memories[slot]
-            links = self.links[slot] = link(memory, references, self.directory)
+            links = whole = link(memory, references, self.directory)
+            if gone := {who for who in amendments.forgotten if amendments.forgets(who, slot)}:
+                links = whole.without(gone)
+            self.links[slot] = links
             for slots in self._postings(links):
                 slots.add(slot)
-            self.facts.add(memory, links, self.directory)
-            self.graph.add(memory, links)
-            self.dates.add(memory, links)
+            self.graph.add(memory, links, amendments)
+            # With the forgotten in, or what is theirs would fall to the next person in the note.
+            self.facts.add(memory, whole, self.directory)
+            self.dates.add(memory, whole)
         self._unlinked.clear()
 
     def knows(self, entity: str) -> bool:
         return bool(self.about.get(entity) or self.written_by.get(entity))
+
+    def meant_in(self, memory: Memory, written: str) -> Meant:
+        """Who a name in a memory is, even in a version that has since changed."""
+        links = self.links.get(memory.slot)
+        if links and written in links.who:  # Its note may have told it from a namesake.
+            return links.who[written]
+        return self.directory.meant(memory.references()[written], memory.said)
+
+    def has_forgotten(self, entity: str) -> bool:
+        """The family tree still runs through them, but no answer names them."""
+        return entity in self.directory.amendments.forgotten and not self.knows(entity)
 
     def _unlink(self, memory: Memory) -> None:
         if links := self.links.pop(memory.slot, None):
@@ -124,7 +144,7 @@ class View:
             self.facts.remove(memory)
             self.graph.remove(memory, links)
             self.dates.remove(memory)
-            self._unlinked[memory.slot] = memory.references()
+            self._unlinked[memory.slot] = self.rulings.references(memory)
 
     def _postings(self, links: Links) -> list[set[int]]:
         return [

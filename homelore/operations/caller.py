@@ -13,10 +13,10 @@ from homelore.household import Household
 from homelore.indexes.memory import Memory
 from homelore.indexes.timeline import AsOf
 from homelore.indexes.view import Scope, View
-from homelore.log.entries import Stamp
+from homelore.log.entries import Entry, Stamp
 from homelore.schema.limits import NAME_CHARACTERS
 from homelore.schema.members import OWNER
-from homelore.schema.notes import DEFAULT_PRIORITY
+from homelore.schema.notes import DEFAULT_PRIORITY, Note
 
 
 @dataclass(frozen=True)
@@ -77,6 +77,13 @@ class Caller:
         memory = self.household.memories.get(memory_id.strip().lower())
         return memory if memory and self.scope.admits(memory) else None
 
+    def version(self, entry: Entry, memory: Memory) -> Note | None:
+        """The note in one of a memory's entries, in today's categories, if it may be seen."""
+        if entry.note is None:
+            return None
+        note = self.household.catalog.arrangement.refiled(entry.note, entry.moment, memory.member)
+        return note if self.scope.admits_note(note, memory.member) else None
+
     def find(self, memory_id: str, *, or_forgotten: bool = False) -> Memory:
         memory = self.visible(memory_id)
         if memory is None:
@@ -107,7 +114,7 @@ class Caller:
         if memory is None:
             return None
         for entry in reversed(self.household.log.history(memory.id)):
-            if entry.note and self.scope.admits_note(entry.note, memory.member):
+            if entry.note and self.version(entry, memory):
                 version = self.household.as_written(memory, entry.note)
                 for name in version.references():
                     if version.anchor(name) == public_id:

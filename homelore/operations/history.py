@@ -10,7 +10,7 @@ from homelore.operations.caller import Caller
 from homelore.operations.presenting import fitting, room_for
 from homelore.operations.table import operation
 from homelore.schema.editing import Edited, EntryShown, History, HistoryShown
-from homelore.schema.edits import AnyChange, Edit
+from homelore.schema.edits import AnyChange, ArchiveCategory, Edit
 from homelore.schema.notes import Note
 from homelore.schema.requests import ById
 
@@ -19,16 +19,24 @@ _TEXT_SHOWN = 300
 
 
 def make_edit(
-    caller: Caller, change: AnyChange, *, sources: Iterable[str] = (), needs: Iterable[str] = ()
+    caller: Caller,
+    change: AnyChange,
+    *,
+    sources: Iterable[str] = (),
+    needs: Iterable[str] = (),
+    part_of: str = "",
+    private: bool = False,
+    after: Iterable[Draft] = (),
 ) -> Edited:
     """Append an edit. Hold `household.writing` from before it is checked, and not `looking`.
 
-    `sources` are the memories that it copies from, besides those of its anchors.
+    `sources` are the memories that it copies from, besides those of its anchors. The drafts that
+    it comes `after` are written in the same transaction.
     """
     household = caller.household
     ids = tuple(dict.fromkeys([*(anchor.memory for anchor in change.anchors), *sources]))
     notes = [household.memories[memory_id].note for memory_id in ids]
-    private = any(note.private for note in notes)
+    private = private or any(note.private for note in notes)
     category = _shared_category(notes) if change.only_points else None
     if caller.categories is not None:
         if not caller.categories:
@@ -36,8 +44,8 @@ def make_edit(
         category = category or caller.categories[0]
     made = household.catalog.edits.made
     needed = tuple(id_ for id_ in dict.fromkeys(needs) if private or not made[id_].edit.private)
-    edit = Edit(change, ids, needed, private, category)
-    [entry] = household.append_edits(caller.stamp(), [Draft("edit", edit=edit)])
+    edit = Edit(change, ids, needed, private, category, part_of or None)
+    *_, entry = household.append_edits(caller.stamp(), [*after, Draft("edit", edit=edit)])
     return Edited(entry.id, _brief(change.describe()), private)
 
 
@@ -76,13 +84,24 @@ def undo(caller: Caller, request: ById) -> Edited:
         if entry.id in household.catalog.edits.undone:
             raise InvalidError(f"Entry {entry.id} is undone already.")
         with caller.looking() as view:
+            parts = [m.id for m in view.edits if m.edit.part_of == entry.id]
+            whole = {entry.id, *parts}
+            later = (m for m in view.edits if m.id not in whole)
             _refuse_if_needed(
-                entry, [m.id for m in view.edits if entry.id in (*m.edit.needs, *m.edit.sources)]
+                entry, [m.id for m in later if whole & {*m.edit.needs, *m.edit.sources}]
             )
         memory = household.memories.get(entry.target or entry.id)
         retraction = _reversal(caller, entry, memory) if memory else Draft("undo", target=entry.id)
-        [made] = household.append_edits(caller.stamp(), [retraction])
+        with_it = [*_restorings(caller, entry), *(Draft("undo", target=part) for part in parts)]
+        *_, made = household.append_edits(caller.stamp(), [*with_it, retraction])
     return Edited(made.id, f"undid {entry.id}, which {_shown(caller, entry).what}")
+
+
+def _restorings(caller: Caller, entry: Entry) -> list[Draft]:
+    """A deleted category comes back with those of its memories that are still in the archive."""
+    change = entry.edit.change if entry.edit else None
+    held = map(caller.visible, change.memories) if isinstance(change, ArchiveCategory) else ()
+    return [Draft("restore", target=memory.id) for memory in held if memory and memory.forgotten]
 
 
 def _reversal(caller: Caller, entry: Entry, memory: Memory) -> Draft:
@@ -97,9 +116,10 @@ def _reversal(caller: Caller, entry: Entry, memory: Memory) -> Draft:
         _refuse_if_needed(entry, [e.id for e in entries[place + 1 :] if _is_visible(caller, e)])
     if entry.kind != "correct":
         return Draft("restore" if entry.kind == "forget" else "forget", target=memory.id)
-    if not (before[0] and caller.scope.admits_note(before[0], memory.member)):
+    earlier = next(each for each in reversed(entries[:place]) if each.note)
+    if not (note := caller.version(earlier, memory)):
         raise InvalidError(f"This connection can't undo {entry.id}. Use correct instead.")
-    return Draft("correct", before[0], memory.id)
+    return Draft("correct", note, memory.id)
 
 
 def _states(entries: list[Entry]) -> Iterator[tuple[Note | None, bool]]:
@@ -127,9 +147,9 @@ def _find(caller: Caller, entry_id: str) -> Entry:
 def _is_visible(caller: Caller, entry: Entry) -> bool:
     household, about = caller.household, entry.target or entry.id
     if made := household.catalog.edits.made.get(about):
-        return caller.scope.admits_edit(made, household.memories)
+        return household.catalog.shows(made, caller.scope)
     memory = caller.visible(about)
-    return bool(memory and (not entry.note or caller.scope.admits_note(entry.note, memory.member)))
+    return bool(memory and (not entry.note or caller.version(entry, memory)))
 
 
 def _shown(caller: Caller, entry: Entry) -> EntryShown:

@@ -63,7 +63,7 @@ def show(memory: Memory, view: View, moment: AsOf, score: float | None = None) -
         author=note.author,
         superseded_by=newer.id if newer else None,
         outdated=tuple(dict.fromkeys(outdated))[:_MOST_CHANGES],
-        tags=note.tags,
+        tags=memory.tags,
         category=note.category,
         priority=note.priority,
         private=note.private,
@@ -109,7 +109,9 @@ def ties(entity: str, view: View) -> list[str]:
     parts = []
     for role in ("child", "spouse", "partner", "parent", "sibling", *INVERSE):
         others = [
-            o for o, span in directory.kinship.told(entity, INVERSE[role]).items() if span.is_open
+            o
+            for o, span in directory.kinship.told(entity, INVERSE[role]).items()
+            if span.is_open and not view.has_forgotten(o)
         ]
         if others and role != "owner":
             names = " and ".join(

@@ -3,6 +3,7 @@
 from homelore.indexes.asking import asked_for, near_misses
 from homelore.indexes.directory import Meant
 from homelore.indexes.view import View
+from homelore.operations.blanks import blanks
 from homelore.operations.caller import Caller
 from homelore.operations.presenting import candidates, entity_id, fitting, room_for, size
 from homelore.operations.profile_parts import dates_of, facts_of, relations_of
@@ -21,7 +22,7 @@ def profile(caller: Caller, request: Profile) -> ProfileShown:
     found is false, ask which of the candidates is meant. Pass cursor for older memories."""
     caller.household.embedder()  # Drifting attributes meet only once it has loaded.
     with caller.looking() as view:
-        meant = _look_up(caller, view, request)
+        meant = look_up(caller, view, request.name, request.asker)
         known = [who for who in meant.entities if view.knows(who) or view.mainly_about.get(who)]
         if len(known) == 1:
             return _profile_of(known[0], caller, view, request)
@@ -33,14 +34,10 @@ def profile(caller: Caller, request: Profile) -> ProfileShown:
         return ProfileShown(False, candidates=candidates(near, view))
 
 
-def _look_up(caller: Caller, view: View, request: Profile) -> Meant:
-    if anchored := caller.anchored(request.name):
-        memory, written = anchored
-        links = view.links.get(memory.slot)
-        if links and written in links.who:  # Its note may have told it from a namesake.
-            return links.who[written]
-        return view.directory.meant(memory.references()[written], memory.said)
-    return asked_for(request.name, caller.asking(request.asker), view.directory)
+def look_up(caller: Caller, view: View, name: str, asker: str | None = None) -> Meant:
+    if anchored := caller.anchored(name):
+        return view.meant_in(*anchored)
+    return asked_for(name, caller.asking(asker), view.directory)
 
 
 def _profile_of(entity: str, caller: Caller, view: View, request: Profile) -> ProfileShown:
@@ -55,7 +52,8 @@ def _profile_of(entity: str, caller: Caller, view: View, request: Profile) -> Pr
     left = len([*all_facts, *all_relations, *all_dates]) - len([*facts, *relations, *dates])
     more = f"{left} older facts, relations or dates did not fit. Raise limit to get them."
     aliases = tuple(someone.aliases[:_MOST_ALIASES])
-    room -= size([dates, relations, facts, aliases])
+    blank = tuple(blanks(entity, view, moment.day, all_facts, all_relations, all_dates))
+    room -= size([dates, relations, facts, aliases, blank])
     about = view.about.get(entity, set()) | view.mainly_about.get(entity, set())
     slots = about or view.written_by[entity]
     memories, cursor = page(caller, view, slots, request.cursor, request.limit, room)
@@ -71,4 +69,5 @@ def _profile_of(entity: str, caller: Caller, view: View, request: Profile) -> Pr
         memories=memories,
         cursor=cursor,
         more=more if left else None,
+        blank=blank,
     )

@@ -3,8 +3,10 @@
 from collections.abc import Iterator
 
 from homelore.indexes import standing
+from homelore.indexes.amendments import SINCE, Edge, canonical, edge_of_tie, same_relation
 from homelore.indexes.timeline import AsOf, Statement, Timeline
 from homelore.indexes.view import View
+from homelore.operations.presenting import entity_id
 from homelore.schema.kin import FAMILY_ROLES, INVERSE, kin_of_label, label_of_role
 from homelore.schema.replies import DateShown, FactShown, Guess, PastValue, RelationShown
 from homelore.understanding.terms import attribute_key
@@ -113,6 +115,45 @@ def _overtaken(entity: str, view: View, moment: AsOf) -> dict[tuple[frozenset[st
     return ends
 
 
+def relation_id(edge: Edge, view: View) -> str:
+    """The ids of its two ends outlast merges and rebuilds, and so does this."""
+    subject, label, target = canonical(*edge)
+    return ":".join([entity_id(subject, view), label, entity_id(target, view)])
+
+
+def told_edges(entity: str, view: View) -> list[Edge]:
+    """Every relation of theirs that some note states."""
+    return [*_in_graph(entity, view), *(edge for edge, _ in _in_passing(entity, view))]
+
+
+def _in_graph(entity: str, view: View) -> list[Edge]:
+    firsts = (timeline.statements[0] for timeline in view.graph.relations(entity))
+    return [(first.entity, first.attribute, first.value) for first in firsts]
+
+
+def _in_passing(entity: str, view: View) -> Iterator[tuple[Edge, RelationShown]]:
+    """The relations that are only in a turn of phrase, such as "my brother Hal"."""
+    directory, stated = view.directory, _in_graph(entity, view)
+    for who, role, whose, span in directory.kinship.ties_of(entity):
+        edge = edge_of_tie(who, role, whose)
+        amended = directory.amendments.outcome(edge)
+        ended = amended.ended if amended and not span.is_open else None
+        if view.has_forgotten(who) or view.has_forgotten(whose) or not (span.is_open or ended):
+            continue
+        if (amended or role in INVERSE) and not any(same_relation(edge, one) for one in stated):
+            details = {key: value for key, value in (amended.details if amended else ()) if value}
+            shown = RelationShown(
+                directory.name(who),
+                edge[1],
+                directory.name(whose),
+                id=relation_id(edge, view),
+                ended=ended,
+                since=details.pop(SINCE, None),
+                properties=details or None,
+            )
+            yield edge, shown
+
+
 def relations_of(entity: str, view: View, moment: AsOf) -> Iterator[RelationShown]:
     """Family first. Where a label has an inverse, this entity is its subject."""
     name, kinship = view.directory.name, view.directory.kinship
@@ -130,20 +171,26 @@ def relations_of(entity: str, view: View, moment: AsOf) -> Iterator[RelationShow
         if (known := kin_of_label(label)) and subject != entity:
             role = known[0].role if known[1] else INVERSE[known[0].role]
             subject, label, target = entity, label_of_role(role), subject
+        elif subject != entity and (inverse := first.memory.glossary.inverse(label)):
+            subject, label, target = entity, inverse, subject
+        details = {key: value for one in timeline.statements for key, value in one.details if value}
         shown = RelationShown(
             name(subject),
             label,
             name(target),
             memory_id=(end or last).memory.id,
-            id=first.memory.anchor(f"relation {first.position}"),
+            id=relation_id((first.entity, first.attribute, first.value), view),
+            since=details.pop(SINCE, None),
+            properties=details or None,
             ended=(end.ended or end.memory.period.iso()) if end else lapsed,
         )
         told.append((known is None, shown))
+    told += [(not kin_of_label(edge[1]), shown) for edge, shown in _in_passing(entity, view)]
     yield from (shown for other, shown in told if not other)
     stated = {shown.object for other, shown in told if not other}
     for role in sorted(FAMILY_ROLES - {"partner", "spouse"}):
         for relative, span in kinship.relatives(entity, INVERSE[role]).items():
-            if span.is_open and name(relative) not in stated:
+            if span.is_open and name(relative) not in stated and not view.has_forgotten(relative):
                 stated.add(name(relative))
                 yield RelationShown(name(entity), label_of_role(role), name(relative))
     yield from (shown for other, shown in reversed(told) if other)

@@ -51,7 +51,10 @@ def reflect(caller: Caller, request: Reflect) -> Reflected:
         result: list[Theme] = []
         for theme, chosen in shown:
             # A written summary is of the whole theme, which is too much for a part of its time.
-            written = household.answers.summaries.get(theme.key) if period == ALWAYS else None
+            written = None
+            if period == ALWAYS:
+                by_model = household.answers.summaries.get(theme.key)
+                written = themes.summary_by_hand(theme, view) or by_model
             count = _MEMORIES_EACH * (2 if question and not result else 1)
             picked = themes.spread(chosen, worth or themes.centrality(chosen, view), count)
             summary = written or themes.plain_summary(chosen, view, moment, worth)

@@ -1,10 +1,11 @@
 """The arguments and results of the operations that put things right by hand."""
 
-from typing import Annotated
+from typing import Annotated, Any, Literal
 
 from msgspec import Meta
 
-from homelore.schema.notes import Name, Record
+from homelore.schema.notes import Name, Names, Record, Value
+from homelore.schema.replies import Candidate, MemoryShown, ProfileShown, RelationShown
 from homelore.schema.requests import Limit, Request
 
 
@@ -32,3 +33,113 @@ class EntryShown(Record, frozen=True):
 class HistoryShown(Record, frozen=True):
     result: tuple[EntryShown, ...]
     cursor: str | None = None
+
+
+class Entities(Request, frozen=True, kw_only=True):
+    action: Literal["list", "get", "history", "similar", "path", "communities", "stats"] = "list"
+    name: Annotated[Name | None, Meta(description="A name or id; for list, part of one")] = None
+    other: Annotated[Name | None, Meta(description="Where a path ends; else at the asker")] = None
+    type: Name | None = None
+    limit: Limit = 20
+    cursor: Name | None = None
+
+
+class EntityShown(Record, frozen=True):
+    id: str
+    name: str
+    memories: int
+    type: str | None = None
+    about: str | None = None
+    why: str | None = None  # What makes it similar.
+
+
+class Community(Record, frozen=True):
+    id: str  # That of its best known member.
+    about: str
+    members: tuple[str, ...]
+    memories: int
+    summary: str | None = None
+
+
+class Statistics(Record, frozen=True):
+    memories: int
+    entities: dict[str, int]  # By type.
+    relations: dict[str, int]  # By label.
+    facts: int
+    dates: int
+    communities: int
+    edits: int
+    to_review: int
+
+
+class EntitiesShown(Record, frozen=True):
+    """The one part that the action asked for."""
+
+    entities: tuple[EntityShown, ...] | None = None
+    entity: ProfileShown | None = None
+    history: tuple[EntryShown, ...] | None = None
+    path: tuple[RelationShown, ...] | None = None
+    communities: tuple[Community, ...] | None = None
+    stats: Statistics | None = None
+    cursor: str | None = None
+
+
+class EntityEdit(Request, frozen=True, kw_only=True):
+    action: Literal[
+        "rename", "retype", "alias", "merge", "split", "apart", "move", "forget", "summarise"
+    ]
+    name: Annotated[Name | None, Meta(description="A name or id")] = None
+    to: Name | None = None
+    memories: Annotated[Names, Meta(description="Ids, for move and split")] = ()
+    summary: Value | None = None
+
+
+class RelationEdit(Request, frozen=True, kw_only=True):
+    action: Literal["add", "change", "end", "remove"]
+    id: Name | None = None
+    subject: Name | None = None
+    label: Name | None = None
+    object: Name | None = None
+    new_label: Name | None = None
+    since: Name | None = None
+    ended: Name | None = None
+    properties: Annotated[Names, Meta(description='Each "key=value"; "key=" removes one')] = ()
+
+
+class FactEdit(Request, frozen=True, kw_only=True):
+    action: Literal["set", "drop", "set_date", "drop_date"]
+    name: Name
+    attribute: Annotated[Name, Meta(description="Or a date's occasion, such as birthday")]
+    value: Annotated[Value | None, Meta(description="For a date, YYYY-MM-DD or MM-DD")] = None
+    settles: Annotated[Name | None, Meta(description="The review item, if any")] = None
+
+
+class Review(Request, frozen=True, kw_only=True):
+    kind: (
+        Literal["duplicate", "ambiguous", "contradiction", "unread", "unnamed", "adrift"] | None
+    ) = None
+    limit: Limit = 20
+
+
+class Remedy(Record, frozen=True):
+    """A word in capitals, such as MM-DD, is for the family to fill in."""
+
+    when: str
+    command: str
+    tool: str
+    arguments: dict[str, Any]
+
+
+class ReviewItem(Record, frozen=True):
+    id: str
+    kind: str
+    question: str
+    remedies: tuple[Remedy, ...]
+    people: tuple[Candidate, ...] = ()
+    memories: tuple[MemoryShown, ...] = ()
+
+
+class Reviewed(Record, frozen=True):
+    result: tuple[ReviewItem, ...]
+    total: int
+    more: str | None = None

@@ -5,7 +5,9 @@ These types are part of the file format: a tag never changes, and a new field ne
 
 from typing import ClassVar
 
+from homelore.schema.glossary import TermKind
 from homelore.schema.notes import Record
+from homelore.schema.readings import SUBJECT
 
 
 class Anchor(Record, frozen=True):
@@ -86,6 +88,7 @@ class SplitName(Change, frozen=True, tag="split_name"):
 class SplitMemories(Change, frozen=True, tag="split_memories"):
     mentions: tuple[Anchor, ...]
     name: str
+    type: str | None = None
 
     def describe(self) -> str:
         memories = ", ".join(dict.fromkeys(mention.memory for mention in self.mentions))
@@ -99,7 +102,10 @@ class Move(Change, frozen=True, tag="move"):
 
     def describe(self) -> str:
         memories = ", ".join(dict.fromkeys(mention.memory for mention in self.mentions))
-        return f"took {self.mentions[0].name} in {memories} to mean {self.to.name}"
+        name = self.mentions[0].name
+        if name == SUBJECT:
+            return f"moved {memories} to {self.to.name}"
+        return f"moved {memories} from {name} to {self.to.name}"
 
 
 class ForgetEntity(Change, frozen=True, tag="forget_entity"):
@@ -178,6 +184,70 @@ class Dismiss(Change, frozen=True, tag="dismiss"):
         return f"dismissed review item {self.item}"
 
 
+class DescribeCategory(Change, frozen=True, tag="describe_category"):
+    name: str
+    description: str | None = None
+
+    def describe(self) -> str:
+        return f"set up the category {self.name}: {self.description or 'no description'}"
+
+
+class RenameCategory(Change, frozen=True, tag="rename_category"):
+    """It applies to the whole branch, in whatever was logged before it."""
+
+    name: str
+    to: str
+
+    def describe(self) -> str:
+        return f"renamed the category {self.name} to {self.to}"
+
+
+class ArchiveCategory(Change, frozen=True, tag="archive_category"):
+    name: str
+    memories: tuple[str, ...] = ()  # Forgotten with it. Undoing it restores them.
+
+    def describe(self) -> str:
+        return f"deleted the category {self.name}"
+
+
+class DefineTerm(Change, frozen=True, tag="define_term"):
+    kind: TermKind
+    term: str
+    synonyms: tuple[str, ...] = ()
+    inverse: str | None = None
+    many: bool | None = None
+
+    def describe(self) -> str:
+        parts = [
+            f"defined the {self.kind} {self.term}",
+            self.synonyms and f"in place of {', '.join(self.synonyms)}",
+            self.inverse and f"with the inverse {self.inverse}",
+            self.many is not None and f"holding {'many values' if self.many else 'one value'}",
+        ]
+        return ", ".join(part for part in parts if isinstance(part, str))
+
+
+class DropTerm(Change, frozen=True, tag="drop_term"):
+    kind: TermKind
+    term: str
+
+    def describe(self) -> str:
+        return f"took the {self.kind} {self.term} out of the vocabulary"
+
+
+class SetTemplate(Change, frozen=True, tag="set_template"):
+    type: str
+    properties: tuple[str, ...] = ()  # With none, the type has no template.
+
+    def describe(self) -> str:
+        if not self.properties:
+            return f"deleted the template for {self.type}"
+        return f"set the template for {self.type}: {', '.join(self.properties)}"
+
+
+Arranging = (
+    DescribeCategory | RenameCategory | ArchiveCategory | DefineTerm | DropTerm | SetTemplate
+)
 AnyChange = (
     Rename
     | Retype
@@ -194,6 +264,7 @@ AnyChange = (
     | ChangeRelation
     | Summarise
     | Dismiss
+    | Arranging
 )
 
 
@@ -205,3 +276,4 @@ class Edit(Record, frozen=True):
     needs: tuple[str, ...] = ()  # Earlier edits that can't be undone while it stands.
     private: bool = False
     category: str | None = None
+    part_of: str | None = None  # The entry whose request made it too, and with which it is undone.

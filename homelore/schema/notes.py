@@ -74,4 +74,5 @@ class Note(Structure, frozen=True, kw_only=True):
     category: str | None = None
     priority: int | None = None
     private: bool = False
+    by_hand: bool = False  # It was made to set one fact, date or relation, and so settles it.
     from_prompt: bool = False  # A hook saved it, so the assistant may be about to save it too.

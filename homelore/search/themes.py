@@ -10,6 +10,7 @@ from homelore.indexes.memory import Memory, digest
 from homelore.indexes.standing import changes
 from homelore.indexes.timeline import AsOf
 from homelore.indexes.view import View
+from homelore.schema.edits import Summarise
 from homelore.schema.wording import whose
 from homelore.understanding.references import FAMILY
 
@@ -22,6 +23,7 @@ _QUOTE_CHARACTERS = 160
 class Theme(NamedTuple):
     about: str
     memories: list[Memory]  # In the order in which they happened.
+    members: tuple[str, ...] = ()  # The most written about first.
 
     @property
     def key(self) -> bytes:
@@ -44,8 +46,26 @@ def themes(view: View) -> list[Theme]:
         entities = communities[group] if isinstance(group, int) else [group]
         named = sorted(entities, key=lambda entity: -len(view.mainly_about.get(entity, ())))
         about = ", ".join(map(view.directory.name, named[:_NAMED]))
-        found.append(Theme("the household" if group == FAMILY else about, memories))
+        found.append(Theme("the household" if group == FAMILY else about, memories, tuple(named)))
     return sorted(found, key=lambda theme: (-len(theme.memories), theme.about))
+
+
+def theme_of(entity: str, view: View) -> Theme | None:
+    return next((theme for theme in themes(view) if entity in theme.members), None)
+
+
+def summary_by_hand(theme: Theme, view: View) -> str | None:
+    """The newest that is mostly of this theme's notes. It lapses if any is changed or forgotten."""
+    written = [made for made in view.edits if isinstance(made.edit.change, Summarise)]
+    versions = {memory.id: memory.version for memory in view.memories.values()} if written else {}
+    for made in reversed(written):
+        sources, change = set(made.edit.sources), made.edit.change
+        covered = sum(memory.id in sources for memory in theme.memories)
+        is_true = all(versions.get(source, made.sequence) < made.sequence for source in sources)
+        if is_true and covered * 2 > len(sources) and isinstance(change, Summarise):
+            newer = len(theme.memories) - covered
+            return f"{change.text} (Notes not covered: {newer}.)" if newer else change.text
+    return None
 
 
 def spread(memories: list[Memory], worth: dict[int, float], count: int) -> list[Memory]:

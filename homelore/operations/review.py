@@ -1,0 +1,225 @@
+"""What needs a person. The queue is not stored: an item is there for as long as its cause is."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from homelore.errors import NotFoundError
+from homelore.indexes.dates import KeptDate, unread_item
+from homelore.indexes.lookalikes import lookalikes
+from homelore.indexes.memory import Memory
+from homelore.indexes.standing import spell
+from homelore.indexes.view import View
+from homelore.operations import remedies
+from homelore.operations.caller import Caller
+from homelore.operations.history import make_edit
+from homelore.operations.pointing import known_entities, memories_of
+from homelore.operations.presenting import candidates, entity_id, fitting, room_for, show
+from homelore.operations.table import operation
+from homelore.schema.editing import Edited, Remedy, Review, Reviewed, ReviewItem
+from homelore.schema.edits import Dismiss, KeepApart, Summarise
+from homelore.schema.kin import word_for
+from homelore.schema.readings import SUBJECT
+from homelore.schema.replies import Candidate
+from homelore.schema.requests import ById
+from homelore.understanding.references import FAMILY, name_key, parse_reference
+
+_USUAL_LIMIT = Review().limit
+_MOST_CHOICES = 5
+_TEXT_SHOWN = 400
+
+
+class Item(NamedTuple):
+    id: str  # Its kind, and then what it is about.
+    question: str
+    remedies: list[Remedy]
+    people: tuple[str, ...] = ()
+    memories: tuple[Memory, ...] = ()
+
+    @property
+    def kind(self) -> str:
+        return self.id.partition("-")[0]
+
+
+@operation("review", tool_set="graph")
+def review(caller: Caller, request: Review) -> Reviewed:
+    """What needs a person: likely duplicates, names that fit two people, dates that disagree or
+    were not read. Ask each question, then make the call of the remedy that fits, filling in any
+    word in capitals. Never guess."""
+    with caller.looking() as view:
+        found = [item for item in open_items(view) if request.kind in (None, item.kind)]
+        shown = (_shown(caller, item, view) for item in found[: request.limit])
+        result = fitting(shown, room_for(request.limit, _USUAL_LIMIT), at_least=1)
+    left = len(found) - len(result)
+    return Reviewed(
+        result, len(found), f"{left} more follow once these are settled." if left else None
+    )
+
+
+@operation("review_dismiss", writes=True, tool_set="graph")
+def review_dismiss(caller: Caller, request: ById) -> Edited:
+    """Take an item off the review queue for good, and change nothing else."""
+    with caller.household.writing:
+        return _dismiss(caller, open_item(caller, request.id))
+
+
+def open_item(caller: Caller, item_id: str) -> Item:
+    with caller.looking() as view:
+        for item in open_items(view):
+            if item.id == item_id.strip():
+                return item
+    raise NotFoundError(f"There is no open review item {item_id!r}. List them with review.")
+
+
+def dismiss_if_open(caller: Caller, item_id: str, part_of: str) -> None:
+    with caller.looking() as view:
+        found = [item for item in open_items(view) if item.id == item_id.strip()]
+    for item in found:
+        _dismiss(caller, item, part_of)
+
+
+def _dismiss(caller: Caller, item: Item, part_of: str = "") -> Edited:
+    named = [part for part in item.id.split("-") if part in caller.household.memories]
+    if item.kind == "duplicate":  # Its id may hold a name.
+        with caller.looking() as view:
+            named += [memories_of(who, view)[0].id for who in item.people]
+    return make_edit(caller, Dismiss(item.id), sources=named, part_of=part_of)
+
+
+def open_items(view: View) -> list[Item]:
+    """Who is who comes first, since settling that often settles a date too."""
+    kinds = (_duplicates, _unnamed, _ambiguous, _contradictions, _unread, _adrift)
+    dismissed = view.directory.amendments.dismissed
+    return [item for kind in kinds for item in kind(view) if item.id not in dismissed]
+
+
+def _shown(caller: Caller, item: Item, view: View) -> ReviewItem:
+    memories = (show(memory, view, caller.moment()) for memory in item.memories)
+    cut = (
+        m if len(m.text) <= _TEXT_SHOWN else replace(m, text=f"{m.text[:_TEXT_SHOWN]} …")
+        for m in memories
+    )
+    people = candidates(item.people[:_MOST_CHOICES], view)
+    return ReviewItem(item.id, item.kind, item.question, tuple(item.remedies), people, tuple(cut))
+
+
+def _duplicates(view: View) -> Iterator[Item]:
+    name = view.directory.name
+    for (one, other), why in lookalikes(view, known_entities(view)).items():
+        kept, gone = entity_id(one, view), entity_id(other, view)
+        yield Item(
+            f"duplicate-{'-'.join(sorted([kept, gone]))}",
+            f"Are {name(one)} and {name(other)} the same? {why.capitalize()}.",
+            [
+                remedies.edit_entity("they are one", "merge", gone, kept),
+                remedies.edit_entity("they are two", "apart", gone, kept),
+            ],
+            (one, other),
+        )
+
+
+def _unnamed(view: View) -> Iterator[Item]:
+    """A yearly date of somebody who is known only as a relative."""
+    dated = {kept.entity: kept for kept in view.dates.current() if not kept.once}
+    for entity, kept in dated.items():
+        if not view.directory.is_named(entity):
+            who = entity_id(entity, view)
+            item = f"unnamed-{kept.memory.anchor(entity)}"
+            yield Item(
+                item,
+                f"Who is {view.directory.name(entity)}, whose {kept.occasion} is {spell(kept)}?",
+                [
+                    remedies.edit_entity("they are known by name already", "merge", who, "NAME"),
+                    remedies.edit_entity("they are not", "rename", who, "NAME"),
+                    remedies.dismiss("this will do", item),
+                ],
+                memories=(kept.memory,),
+            )
+
+
+def _ambiguous(view: View) -> Iterator[Item]:
+    for slot in sorted(view.links, reverse=True):
+        flagged = {
+            name_key(name): (name, meant.candidates)
+            for name, meant in view.links[slot].who.items()
+            if any(map(view.directory.is_being, meant.candidates))
+        }
+        for name, people in flagged.values():
+            memory = view.memories[slot]
+            item = f"ambiguous-{memory.anchor(name_key(name))}"
+            choices = [
+                _as_parent(one, name, memory, view)
+                or remedies.move(f"it is {one.name}", memory.id, name, one.id)
+                for one in candidates(people[:_MOST_CHOICES], view)
+            ]
+            choices.append(remedies.dismiss("it is none of them", item))
+            yield Item(item, f'Who is "{name}" in this note?', choices, people, (memory,))
+
+
+def _as_parent(one: Candidate, name: str, memory: Memory, view: View) -> Remedy | None:
+    """To say which parent is the mother settles every "Mum" of that writer's at once."""
+    base, steps = parse_reference(name, memory.note.author)
+    if base != name_key(memory.note.author) or [step.role for step in steps] != ["parent"]:
+        return None
+    author = view.links[memory.slot].author
+    parents = view.directory.kinship.relatives(author, "parent")
+    if not steps[0].trait or any(map(view.directory.traits.gender, parents)):
+        return None
+    word = word_for("parent", steps[0].trait)
+    when = f"{one.name} is {view.directory.name(author)}'s {word}"
+    return remedies.relate(when, one.id, f"{word}_of", entity_id(author, view))
+
+
+def _contradictions(view: View) -> Iterator[Item]:
+    for kept, others in view.dates.clashes():
+        days = {_day(one): one for one in (*others[-_MOST_CHOICES:], kept)}
+        who = entity_id(kept.entity, view)
+        item = f"contradiction-{others[-1].memory.anchor(kept.occasion)}-{who}"
+        yield Item(
+            item,
+            f"When is {view.directory.name(kept.entity)}'s {kept.occasion}? "
+            f"Notes disagree, and {spell(kept)} is listed.",
+            [
+                remedies.set_date(f"it is {spell(one)}", who, kept.occasion, day, item)
+                for day, one in days.items()
+            ],
+            memories=tuple(one.memory for one in days.values()),
+        )
+
+
+def _day(kept: KeptDate) -> str:
+    return f"{f'{kept.year}-' if kept.year else ''}{kept.month:02}-{kept.day:02}"
+
+
+def _unread(view: View) -> Iterator[Item]:
+    for memory in view.dates.unread():
+        item, meaning = unread_item(memory), memory.meaning
+        occasions = [meaning.unread_occasion, *(date.occasion for date in meaning.dates)]
+        occasion = next((one for one in occasions if one and one != SUBJECT), "OCCASION")
+        links = view.links[memory.slot]
+        unsaid = (FAMILY, links.author) if links.author_by_default else (FAMILY,)
+        people = [who for who in links.about if who not in unsaid][:2]
+        choices = [
+            remedies.set_date(f"it is {one.name}'s", one.id, occasion, "MM-DD", item)
+            for one in candidates(people, view)
+        ]
+        choices += [
+            remedies.set_date("it is somebody else's", "NAME", occasion, "MM-DD", item),
+            remedies.dismiss("it holds no such date", item),
+        ]
+        yield Item(item, "Whose date is this, and on what day?", choices, memories=(memory,))
+
+
+def _adrift(view: View) -> Iterator[Item]:
+    for made in view.rulings.adrift:
+        change = made.edit.change
+        if not isinstance(change, Dismiss | KeepApart | Summarise):  # Those do no harm by lapsing.
+            gone = next(anchor for anchor in change.anchors if not view.rulings.spot(anchor))
+            yield Item(
+                f"adrift-{made.id}",
+                f"The edit that {change.describe()[:_TEXT_SHOWN]} has no effect now: memory "
+                f"{gone.memory} was forgotten, or no longer names {gone.name}. Bring that back, or "
+                "undo the edit and make it again.",
+                [remedies.undo("it can go, or will be made again", made.id)],
+            )
