@@ -18,6 +18,7 @@ from msgspec.structs import replace as replace_fields
 
 from homelore.errors import DamagedError, NoRoomError, StorageError
 from homelore.indexes.answers import Answers, Extracted
+from homelore.indexes.arrangement import Arrangement
 from homelore.indexes.backlog import Backlog
 from homelore.indexes.catalog import Catalog
 from homelore.indexes.checking import damaged, lost_file, rebuild, require_sound_log
@@ -36,6 +37,7 @@ from homelore.log.database import Database, RefusedError
 from homelore.log.entries import OF_EDITS, Draft, Entry, Log, Stamp
 from homelore.log.soundness import changed_entries, file_fault
 from homelore.models.embedder import Embedder
+from homelore.schema.edits import Arranging
 from homelore.schema.notes import Note
 from homelore.schema.readings import Reading
 from homelore.search.themes import Theme, themes
@@ -150,7 +152,8 @@ class Household:
                     entry = self.log.append(transaction, stamp, draft)
                     entries.append(entry)
                     if entry.kind not in OF_EDITS:
-                        changed.append(after(entry, self.memories, reading, self.answers))
+                        memory = after(entry, self.memories, reading, self.answers)
+                        changed.append(self._arranged(memory, entry) if entry.note else memory)
                     if entry.note:
                         self.text.put(transaction, changed[-1], is_read=True)
             for memory in changed:
@@ -158,6 +161,8 @@ class Household:
             for entry in entries:
                 if entry.kind in OF_EDITS:
                     self._put_edit(entry)
+            if any(map(self._rearranges, entries)):
+                self._rearrange()
         return entries, changed
 
     def as_written(self, memory: Memory, note: Note) -> Memory:
@@ -349,6 +354,7 @@ class Household:
     def _replay(self) -> None:
         stored = self.text.readings()
         memories: dict[str, Memory] = {}
+        versions: dict[int, Entry] = {}
         self.catalog.clear_edits()
         for entry in self.log:
             if entry.kind in OF_EDITS:
@@ -356,10 +362,37 @@ class Household:
                 continue
             found = stored.get(entry.sequence)
             memory = after(entry, memories, found.reading if found else Reading(), self.answers)
-            memories[memory.id] = memory
-        for memory in memories.values():
+            memories[memory.id], versions[entry.sequence] = memory, entry
+        self.catalog.rearrange()
+        for as_logged in memories.values():
+            memory = self._arranged(as_logged, versions[as_logged.version])
             found = stored.get(memory.version)
             self._put(memory, is_read=found is not None and found.is_true_of(memory))
+
+    def _arranged(self, memory: Memory, version: Entry) -> Memory:
+        return self.catalog.arrangement.applied(memory, version)
+
+    def _rearranges(self, entry: Entry) -> bool:
+        made = self.catalog.edits.made.get(entry.target or entry.id)
+        return made is not None and isinstance(made.edit.change, Arranging)
+
+    def _rearrange(self) -> None:
+        """Bring every memory into line with the family's categories and terms."""
+        logged = {entry.sequence: entry for entry in self.log if entry.note}
+        arrangement = Arrangement(self.catalog.edits.standing())
+        changed = {
+            old: new
+            for old in self.memories.values()
+            if (new := arrangement.applied(old, logged[old.version])) is not old
+        }
+        with self.lock:  # All at once, so that no silo sees half of a rename.
+            self.catalog.rearrange()
+            for memory in changed.values():
+                self._put(memory, is_read=memory.id not in self.to_read)
+        with self.database.transaction() as transaction:
+            for old, new in changed.items():
+                if old.passage != new.passage:
+                    self.text.put(transaction, new, is_read=new.id not in self.to_read)
 
     def _put(self, memory: Memory, *, is_read: bool) -> None:
         with self.lock:

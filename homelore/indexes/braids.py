@@ -8,7 +8,6 @@ import numpy as np
 from homelore.indexes import drift
 from homelore.indexes.drift import Topic
 from homelore.indexes.vectors import Vectors
-from homelore.understanding.terms import holds_many
 
 _RIVALS_WEIGHED = 6
 
@@ -62,7 +61,7 @@ class Braids:
     def comparisons(self) -> Iterator[tuple[Topic, list[Topic]]]:
         """Each attribute as it first appears, and the earlier values that it may go on from."""
         firsts = [topics[0] for topics in self._strands.values()]
-        single = sorted((first for first in firsts if not holds_many(first.phrase)), key=_order)
+        single = sorted((first for first in firsts if not first.many), key=_order)
         phrases = self._vectors.phrases([first.phrase for first in single])
         for index, first in enumerate(single):
             nearness = (phrases[:index] @ phrases[index]).round(4)

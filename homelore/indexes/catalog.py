@@ -3,8 +3,9 @@
 import threading
 from collections.abc import Collection, Iterable
 
+from homelore.indexes.arrangement import Arrangement
 from homelore.indexes.backlog import Backlog
-from homelore.indexes.edits import Edits
+from homelore.indexes.edits import Edits, Made
 from homelore.indexes.memory import Memory
 from homelore.indexes.vectors import Embedded, Vectors
 from homelore.indexes.view import Scope, View
@@ -20,6 +21,7 @@ class Catalog:
         self.lock = threading.RLock()
         self.memories: dict[str, Memory] = {}  # Everyone's, and the forgotten ones too.
         self.edits = Edits()
+        self.arrangement = Arrangement(())
         self.vectors = vectors
         self.to_embed = Backlog()
         self.changes = 0
@@ -33,7 +35,7 @@ class Catalog:
             scope = Scope(None, scope.categories)
         view = self._views.pop(scope, None)
         if view is None:
-            edits = [m for m in self.edits.standing() if scope.admits_edit(m, self.memories)]
+            edits = [made for made in self.edits.standing() if self.shows(made, scope)]
             view = View(scope, self.vectors, edits, self.memories)
             for memory in self.memories.values():
                 view.add(memory)
@@ -42,6 +44,15 @@ class Catalog:
         if len(self._views) > _VIEWS_KEPT:
             del self._views[next(iter(self._views))]
         return view
+
+    def shows(self, made: Made, scope: Scope) -> bool:
+        return scope.admits_edit(self.arrangement.refiled_edit(made), self.memories)
+
+    def rearrange(self) -> None:
+        """Catch up with the edits. The memories are then owed `arrangement.applied`."""
+        with self.lock:
+            self.arrangement = Arrangement(self.edits.standing())
+            self._views.clear()
 
     def with_text(self, text: str) -> list[Memory]:
         with self.lock:

@@ -36,6 +36,10 @@ class Topic(NamedTuple):
     def key(self) -> frozenset[str]:
         return attribute_key(self.phrase)
 
+    @property
+    def many(self) -> bool:
+        return self.statement.memory.holds_many(self.statement.attribute, self.phrase)
+
 
 def odds(older: Topic, newer: Topic, vectors: Vectors) -> float:
     """Above zero, the newer one is more likely than not a new value for the older."""

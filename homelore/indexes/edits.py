@@ -28,8 +28,7 @@ class Edits:
     def take(self, entry: Entry) -> None:
         """An `edit` or an `undo`. An edit that a purge has erased is as if it had never been."""
         if entry.edit:
-            moment = (entry.at.timestamp(), entry.sequence)
-            self.made[entry.id] = Made(entry.id, moment, entry.member, entry.edit)
+            self.made[entry.id] = Made(entry.id, entry.moment, entry.member, entry.edit)
             self.sources.update(entry.edit.sources)
         elif entry.target:
             self.undone.add(entry.target)

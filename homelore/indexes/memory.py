@@ -4,7 +4,8 @@ import hashlib
 from dataclasses import dataclass, field
 from datetime import date, datetime
 
-from homelore.schema.notes import DEFAULT_PRIORITY, Note
+from homelore.schema.glossary import Glossary
+from homelore.schema.notes import DEFAULT_PRIORITY, Entity, Note
 from homelore.schema.periods import Period
 from homelore.schema.readings import Reading
 from homelore.understanding.extraction import Extraction
@@ -16,6 +17,7 @@ from homelore.understanding.references import (
     name_parts,
     parse_reference,
 )
+from homelore.understanding.terms import holds_many
 
 Moment = tuple[float, int]  # When something was said. The log's order breaks ties.
 
@@ -38,13 +40,14 @@ class Memory:
     local: Reading
     extracted: Extraction | None = None
     forgotten: bool = False
+    glossary: Glossary = field(default_factory=Glossary)
 
     meaning: Reading = field(init=False)
     period: Period = field(init=False)
     said: Moment = field(init=False)
 
     def __post_init__(self) -> None:
-        self.meaning = combine(self.note, self.extracted, self.local)
+        self.meaning = combine(self.note, self.extracted, self.local, self.glossary)
         event = self.meaning.event_date
         self.period = Period.from_iso(event) if event else Period.day(self.said_on)
         self.said = (self.note.created_at.timestamp(), self.slot)
@@ -75,6 +78,20 @@ class Memory:
         return "\n".join([self.passage, *names, *self.note.tags])
 
     @property
+    def told_entities(self) -> tuple[Entity, ...]:
+        """Those that were passed with the note, in the family's terms."""
+        return self.meaning.entities[: len(self.note.entities)]
+
+    @property
+    def tags(self) -> tuple[str, ...]:
+        return self.glossary.tags(self.note.tags)
+
+    def holds_many(self, attribute: str, phrase: str | None = None) -> bool:
+        """As the family has said of this attribute, or else as is usual for the phrase."""
+        term = self.glossary.find("attribute", attribute)
+        return term.many if term and term.many is not None else holds_many(phrase or attribute)
+
+    @property
     def priority(self) -> int:
         return self.note.priority or DEFAULT_PRIORITY
 
@@ -99,7 +116,7 @@ class Memory:
             author,
         ]
         found = {name: parse_reference(name, author) for name in names}
-        told = {name_key(entity.name): entity.type for entity in self.note.entities}
+        told = {name_key(entity.name): entity.type for entity in self.told_entities}
         fuller: dict[str, set[str]] = {}
         for base in {reference.base for reference in found.values()}:
             title, words = name_parts(base)

@@ -20,7 +20,7 @@ from homelore.schema.odds import log_odds
 from homelore.schema.weights import SEQUEL
 from homelore.understanding import values
 from homelore.understanding.references import FAMILY
-from homelore.understanding.terms import are_rivals, concepts, holds_many
+from homelore.understanding.terms import are_rivals, concepts
 
 _WEIGHED = 12
 _ON_TOPIC = 0.22
@@ -93,7 +93,7 @@ def _is_about_something_else(candidate: Candidate, first: Topic, vectors: Vector
         words = concepts(candidate.memory.note.text)
         return are_rivals(first.key, words) and first.key.isdisjoint(words)
     someone_elses = own.owner not in (first.owner, FAMILY) and first.owner != FAMILY
-    if someone_elses or drift.are_apart(first, own) or holds_many(own.phrase):
+    if someone_elses or drift.are_apart(first, own) or own.many:
         return True
     words = concepts(candidate.memory.note.text)
     return own.key <= words and first.key.isdisjoint(words | own.key)  # It names its own topic.

@@ -67,6 +67,10 @@ class Entry(NamedTuple):
     note: Note | None
     edit: Edit | None = None
 
+    @property
+    def moment(self) -> tuple[float, int]:
+        return self.at.timestamp(), self.sequence
+
 
 class Log:
     def __init__(self, database: Database) -> None:

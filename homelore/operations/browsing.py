@@ -55,6 +55,6 @@ def show_memory(caller: Caller, request: ById) -> Detail:
 def _history(caller: Caller, memory: Memory) -> Iterator[Change]:
     """A version from while it was private, or outside the caller's categories, stays hidden."""
     for entry in caller.household.log.history(memory.id):
-        if entry.note is None or caller.scope.admits_note(entry.note, memory.member):
+        if entry.note is None or caller.version(entry, memory):
             text = entry.note.text if entry.note else None
             yield Change(entry.id, entry.kind, entry.at.isoformat(), entry.member, text)

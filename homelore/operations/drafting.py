@@ -8,8 +8,10 @@ from msgspec.structs import replace
 from homelore.errors import ForbiddenError, InvalidError
 from homelore.operations.caller import Caller
 from homelore.schema.categories import in_category, tidy
-from homelore.schema.notes import Entity, Fact, Note, Relation, SpecialDate
+from homelore.schema.glossary import TermKind
+from homelore.schema.notes import Entity, Fact, Note, Relation, SpecialDate, Structure
 from homelore.schema.periods import exists
+from homelore.understanding.registry import is_registered
 from homelore.understanding.terms import reads_as_relation
 from homelore.understanding.when import parse_period
 
@@ -21,17 +23,18 @@ _NO_YEAR = (0, 1604)  # What address books write when the year is unknown.
 class Drafter:
     """Tidies a note. Structure that can't be right is set aside, with a warning."""
 
-    def __init__(self, caller: Caller, note: Note) -> None:
+    def __init__(self, caller: Caller, note: Note, kept: Note | None = None) -> None:
+        """`kept` is the version that is being corrected. What it holds is not judged again."""
         self._caller = caller
+        self._is_strict = caller.rules.vocabulary_strict
         self._said_on = note.created_at.date()
         self.warnings: list[str] = []
-        note = _with_names(note, caller.name_for)
+        note = self._in_known_terms(_with_names(note, caller.name_for), kept or Structure())
         event = note.event_date and parse_period(note.event_date, self._said_on, "event_date")
         self.note = replace(
             note,
             author=" ".join(note.author.split()),
             event_date=event.iso() if event else None,
-            entities=tuple(filter(self._is_a_thing, note.entities)),
             relations=tuple(filter(None, map(self._ending, note.relations))),
             facts=tuple(filter(None, map(self._ending, note.facts))),
             dates=tuple(filter(None, map(self._date, note.dates))),
@@ -39,6 +42,34 @@ class Drafter:
             tags=tuple(dict.fromkeys(tag.strip() for tag in note.tags if tag.strip())),
             category=self._category(note.category),
         )
+
+    def _in_known_terms(self, note: Note, kept: Structure) -> Note:
+        known, kept_tags = self._is_known, kept.tags if isinstance(kept, Note) else ()
+        things = (e for e in note.entities if e in kept.entities or self._is_a_thing(e))
+        return replace(
+            note,
+            entities=tuple(
+                e if e in kept.entities or known("type", e.type) else replace(e, type=None)
+                for e in things
+            ),
+            relations=tuple(
+                r for r in note.relations if r in kept.relations or known("label", r.label)
+            ),
+            facts=tuple(
+                f for f in note.facts if f in kept.facts or known("attribute", f.attribute)
+            ),
+            tags=tuple(tag for tag in note.tags if tag in kept_tags or known("tag", tag.strip())),
+        )
+
+    def _is_known(self, kind: TermKind, word: str | None) -> bool:
+        glossary = self._caller.household.catalog.arrangement.glossary
+        if not (word and self._is_strict) or is_registered(kind, word, glossary):
+            return True
+        self.warnings.append(
+            f"The {kind} {word!r} was set aside, as it is not in the vocabulary and "
+            "vocabulary.strict is on. Pass correct a registered one, or define it first."
+        )
+        return False
 
     def _is_a_thing(self, entity: Entity) -> bool:
         label = reads_as_relation(entity.name)

@@ -12,7 +12,14 @@ OCCASION_FILLER = "date day of the s away our my on"
 DEADLINE_WORDS = "expiry expires expiration due renewal deadline ends end"
 
 PERSON_TYPES = "person people human child adult baby relative friend man woman boy girl"
+CHILD_TYPES = "child baby boy girl"
 PET_TYPES = "pet animal"
+
+# Registered from the start, besides the terms that the lists here and in `kin` give a meaning.
+OTHER_TYPES = "place organization thing school car house event"
+OTHER_LABELS = "allergic_to attends likes lives_at lives_in member_of owns works_at works_for"
+OTHER_ATTRIBUTES = "blood type, code, email, insurance, location, password, plate"
+TAGS = "family food health home money pets school travel work"
 
 # Each attribute on the left is also called by the names on the right.
 ATTRIBUTE_SYNONYMS = {

@@ -22,10 +22,10 @@ class Filters(NamedTuple):
         allowed: Mask = table.columns["last_day"] >= self.period.first.toordinal()
         allowed &= table.columns["first_day"] <= self.period.last.toordinal()
         if self.category or self.tags:
-            wanted = set(map(fold, self.tags))
             is_filed = in_category if self.descendants else is_same
             for position in np.flatnonzero(allowed):
-                note = view.memories[table.slots[position]].note
-                filed = not self.category or is_filed(note.category, self.category)
-                allowed[position] = filed and wanted <= set(map(fold, note.tags))
+                memory = view.memories[table.slots[position]]
+                wanted = set(map(fold, memory.glossary.tags(self.tags)))
+                filed = not self.category or is_filed(memory.note.category, self.category)
+                allowed[position] = filed and wanted <= set(map(fold, memory.tags))
         return allowed

@@ -6,7 +6,6 @@ from homelore.indexes.memory import Memory
 from homelore.indexes.standing import statements
 from homelore.indexes.text import TextIndex
 from homelore.indexes.view import View
-from homelore.understanding.terms import holds_many
 from homelore.understanding.words import key_terms
 
 _MOST = 3
@@ -42,7 +41,8 @@ def _say_different_things(one: Memory, other: Memory) -> bool:
         for memory in (one, other)
     )
     holds_dates_or_lists = any(
-        memory.meaning.dates or any(holds_many(fact.attribute) for fact in memory.meaning.facts)
+        memory.meaning.dates
+        or any(memory.holds_many(fact.attribute) for fact in memory.meaning.facts)
         for memory in (one, other)
     )
     return bool(first and second) and first.isdisjoint(second) and holds_dates_or_lists

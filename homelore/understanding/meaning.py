@@ -2,6 +2,7 @@
 
 from msgspec.structs import replace
 
+from homelore.schema.glossary import Glossary
 from homelore.schema.notes import Fact, Note, Relation, SpecialDate, Structure
 from homelore.schema.readings import LIVING, SUBJECT, Reading, Trait
 from homelore.understanding.extraction import Extraction
@@ -10,7 +11,9 @@ from homelore.understanding.terms import occasion_key
 from homelore.understanding.topics import is_personal
 
 
-def combine(note: Note, extracted: Extraction | None, local: Reading) -> Reading:
+def combine(
+    note: Note, extracted: Extraction | None, local: Reading, glossary: Glossary
+) -> Reading:
     """Names and relations add up. Facts and dates come from the best source that has any."""
     better: list[Structure] = [note, extracted] if extracted else [note]
     event_date = note.event_date or (extracted and extracted.event_date) or local.event_date
@@ -18,7 +21,7 @@ def combine(note: Note, extracted: Extraction | None, local: Reading) -> Reading
     facts = next((source.facts for source in better if source.facts), read)
     dates = next((source.dates for source in better if source.dates), ())
     numeric = local.numeric_dates
-    return replace(
+    combined = replace(
         local,
         entities=tuple(entity for source in (*better, local) for entity in source.entities),
         relations=_relations([*better, local]),
@@ -31,8 +34,9 @@ def combine(note: Note, extracted: Extraction | None, local: Reading) -> Reading
         if dates and numeric
         else numeric,
         event_date=event_date,
-        traits=(*local.traits, *_living(facts)),
     )
+    meaning = glossary.reword(combined)
+    return replace(meaning, traits=(*local.traits, *_living(meaning.facts)))
 
 
 def _living(facts: tuple[Fact, ...]) -> list[Trait]:

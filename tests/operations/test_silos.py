@@ -53,7 +53,22 @@ def furnish_outside(family, patch):
     )
     family.say("Mia's birthday is some time soon, says Zqoltan")
     family.call("forget", id=family.say("A zqforgotten note on Mia", category="schooling"))
+    family.call("category_edit", action="describe", name="zqhealth", description="Zqills")
+    family.call("category_edit", action="create", name="zqgone")
+    family.call("category_edit", action="delete", name="zqgone")
+    family.call("vocabulary_edit", action="map", kind="tag", name="zqtag", to="zqterm")
+    family.call("template_edit", action="create", type="person", properties=["zqattribute"])
     assert family.profile("Zqelda")["id"] == ZQELDA
+    for action, to in (("rename", "Zqaja"), ("alias", "Zqean"), ("split", "Zqimi")):
+        family.call("entity_edit", action=action, name="Mia", to=to)
+    family.call("entity_edit", action="retype", name="Mia", to="zqkind")
+    family.call("entity_edit", action="summarise", name="Mia", summary="Zqummary")
+    family.call("entity_edit", action="merge", name="Zqoltan", to="Mia")
+    family.call("fact_edit", action="set", name="Mia", attribute="hat", value="zqlarge")
+    family.call("fact_edit", action="drop", name="Mia", attribute="doctor", value="zq33")
+    family.call("fact_edit", action="drop_date", name="Mia", attribute="birthday")
+    relation = {"subject": "Zqelda", "label": "zqlabel_of", "object": "Mia"}
+    family.call("relation_edit", action="change", new_label="zqother_of", **relation)
 
 
 def values(kind, word):

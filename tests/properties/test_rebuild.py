@@ -1,13 +1,13 @@
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tests.support.histories import VIEWERS, answers, histories, live, new_family, seeded
+from tests.support.histories import VIEWERS, answers, edited_histories, live, new_family, seeded
 
 DERIVED = ["words", "readings", "vectors", "extractions", "summaries", "models"]
 
 
 @seeded
-@given(histories, st.sampled_from(VIEWERS), st.booleans())
+@given(edited_histories(), st.sampled_from(VIEWERS), st.booleans())
 def test_a_rebuild_answers_as_the_saves_one_by_one_did(history, viewer, remote):
     with new_family(remote=remote) as family:
         ids = list(dict.fromkeys(touched for *_, touched in live(family, history) if touched))
@@ -27,7 +27,7 @@ def test_a_rebuild_answers_as_the_saves_one_by_one_did(history, viewer, remote):
 
 
 @settings(seeded, max_examples=8)
-@given(histories, st.sampled_from(VIEWERS))
+@given(edited_histories(), st.sampled_from(VIEWERS))
 def test_a_backup_from_halfway_and_the_newer_entries_answer_as_the_whole_did(history, viewer):
     with new_family() as family:
         half, folder = len(history) // 2, str(family.path.parent / "backups")

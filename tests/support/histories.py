@@ -11,8 +11,9 @@ from typing import NamedTuple
 from hypothesis import HealthCheck, Phase, settings
 from hypothesis import strategies as st
 
-from homelore.errors import ForbiddenError, NotFoundError
+from homelore.errors import ForbiddenError, InvalidError, NotFoundError
 from homelore.schema.members import member_id
+from tests.support.arranging import ARRANGING_READS, arrangings
 from tests.support.fake_embedder import FakeEmbedder
 from tests.support.family import Family
 
@@ -151,6 +152,23 @@ histories = st.lists(
 )
 
 
+_edits = st.builds(
+    lambda call, name, target: Step(call[0], Who(name), call[1], target, 1),
+    st.one_of(arrangings, st.just(("undo", {}))),
+    st.sampled_from(MEMBERS),
+    st.integers(0, 30),
+)
+
+
+@st.composite
+def edited_histories(draw):
+    """With edits by hand among the later saves, and some entries undone."""
+    history = draw(histories)
+    for edit in draw(st.lists(_edits, min_size=10, max_size=16)):
+        history.insert(len(history) - draw(st.integers(0, 15)), edit)
+    return history
+
+
 @contextmanager
 def new_family(*, remote=False):
     with TemporaryDirectory() as folder:
@@ -186,6 +204,8 @@ def take(family, step, target):
         elif step.operation == "import":
             if family.bring(arguments, caller=caller)["imported"]:
                 touched = list(family.household.memories)[-1]
+        elif step.operation == "undo" or step.operation.endswith("_edit"):
+            _edit(family, caller, step)
         elif target:
             naming = {"ids": [target]} if step.operation == "archive_purge" else {"id": target}
             family.call(step.operation, caller=caller, **naming, **arguments)
@@ -194,6 +214,15 @@ def take(family, step, target):
     family.catch_up()
     _fill_caches(family)
     return touched
+
+
+def _edit(family, caller, step):
+    arguments = step.arguments
+    if step.operation == "undo":
+        entries = family.call("history", caller=caller, edits=True)["result"] or [{"entry": "none"}]
+        arguments = {"id": entries[step.target % len(entries)]["entry"]}
+    with suppress(InvalidError):
+        family.call(step.operation, caller=caller, **arguments)
 
 
 def _fill_caches(family):
@@ -216,6 +245,7 @@ def answers(family, viewer, ids):
         ("list", {"author": "Erik"}),
         ("archive_list", {"limit": 2}),
         ("status", {}),
+        *ARRANGING_READS,
         *(("show", {"id": memory_id}) for memory_id in ids),
     ]
     found = {}

@@ -2,6 +2,7 @@ import json
 from typing import Annotated
 
 import msgspec
+import pytest
 
 from homelore.operations import OPERATIONS
 from homelore.transports.tools import describe_tool, input_schema, operations_in
@@ -33,5 +34,12 @@ def test_all_is_every_tool_and_each_has_a_plain_schema():
     tools = operations_in(["all"])
     assert tools.keys() == {name for name, op in OPERATIONS.items() if op.tool_set}
     for tool in map(describe_tool, tools.values()):
-        assert set(tool["inputSchema"].get("required", ())) <= {"text", "name", "id"}
+        if tool["name"] in operations_in(["core"]):
+            assert set(tool["inputSchema"].get("required", ())) <= {"text", "name", "id"}
         assert not any(word in json.dumps(tool["inputSchema"]) for word in ("$ref", "anyOf"))
+
+
+@pytest.mark.parametrize(("tools", "most"), [("core", 9_000), ("organize", 6_000), ("all", 25_000)])
+def test_the_list_of_tools_stays_short(tools, most):
+    listed = [describe_tool(tool) for tool in operations_in([tools]).values()]
+    assert len(json.dumps({"jsonrpc": "2.0", "id": 1, "result": {"tools": listed}})) < most

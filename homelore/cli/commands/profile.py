@@ -65,6 +65,9 @@ def show_profile(out: Terminal, profile: Reply) -> None:
     if "dates" in profile:
         out.heading("Dates")
         out.table([(date["occasion"], day_in_words(date)) for date in profile["dates"]])
+    if "blank" in profile:
+        out.heading("Still blank")
+        out.line(", ".join(profile["blank"]), lead="  ")
     if "memories" in profile:
         out.heading("Memories")
         show_memories(out, profile["memories"])

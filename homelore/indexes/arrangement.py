@@ -1,0 +1,81 @@
+"""How the family has arranged things: its categories, terms and templates, from its edits."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import TypeVar
+
+from msgspec.structs import replace as replace_fields
+
+from homelore.indexes.edits import Made
+from homelore.indexes.memory import Memory, Moment
+from homelore.log.entries import Entry
+from homelore.schema import edits
+from homelore.schema.categories import in_category, moved, path_of
+from homelore.schema.glossary import Glossary, Term, term_key
+from homelore.schema.notes import Note
+
+Filed = TypeVar("Filed", Note, edits.Edit)
+
+
+class Arrangement:
+    def __init__(self, standing: Iterable[Made]) -> None:
+        self.categories: dict[tuple[str, ...], edits.DescribeCategory] = {}  # By path.
+        self.archived: list[tuple[Made, edits.ArchiveCategory]] = []
+        self.glossary = Glossary()
+        self._templates: list[edits.SetTemplate] = []
+        self._renames: list[tuple[Made, edits.RenameCategory]] = []
+        for made in sorted(standing, key=lambda made: made.moment):  # An import brings older ones.
+            self._take(made)
+
+    @property
+    def templates(self) -> dict[str, edits.SetTemplate]:
+        """By their type's key. A template follows its type through a mapping."""
+        newest = {self.type_key(template.type): template for template in self._templates}
+        return {key: template for key, template in newest.items() if template.properties}
+
+    def type_key(self, written: str) -> str:
+        return term_key(self.glossary.name("type", written))
+
+    def applied(self, memory: Memory, version: Entry) -> Memory:
+        """A memory in today's categories and terms, given the entry that gave it its note."""
+        assert version.note
+        note = self.refiled(version.note, version.moment, memory.member)
+        if note == memory.note and self.glossary == memory.glossary:
+            return memory
+        return replace(memory, note=note, glossary=self.glossary)
+
+    def refiled(self, filed: Filed, logged: Moment, member: str) -> Filed:
+        """A note or an edit, once its category has followed each rename since it was logged."""
+        for made, rename in self._renames:
+            is_reached = not made.edit.private or (filed.private and made.member == member)
+            if filed.category and made.moment > logged and is_reached:
+                category = moved(filed.category, rename.name, rename.to)
+                filed = replace_fields(filed, category=category)
+        return filed
+
+    def refiled_edit(self, made: Made) -> Made:
+        return made._replace(edit=self.refiled(made.edit, made.moment, made.member))
+
+    def _take(self, made: Made) -> None:
+        match change := made.edit.change:
+            case edits.DescribeCategory():
+                self.categories[path_of(change.name)] = change
+            case edits.RenameCategory():
+                self._renames.append((made, change))
+                for old in self._take_out(change.name):
+                    name = moved(old.name, change.name, change.to)
+                    self.categories.setdefault(path_of(name), replace_fields(old, name=name))
+            case edits.ArchiveCategory():
+                self.archived.append((made, change))
+                self._take_out(change.name)
+            case edits.DefineTerm():
+                term = Term(change.term, change.synonyms, change.inverse, change.many)
+                self.glossary.define(change.kind, term)
+            case edits.DropTerm():
+                self.glossary.drop(change.kind, change.term)
+            case edits.SetTemplate():
+                self._templates.append(change)
+
+    def _take_out(self, branch: str) -> list[edits.DescribeCategory]:
+        inside = [path for path, one in self.categories.items() if in_category(one.name, branch)]
+        return [self.categories.pop(path) for path in inside]
