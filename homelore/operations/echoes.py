@@ -89,6 +89,11 @@ class Echo:
         return {*_ideas(" ".join(names)), *dates}
 
 
+def overlaps(one: str, other: str) -> bool:
+    """Whether two notes have more in common than a name."""
+    return len(set(_ideas(one)) & set(_ideas(other))) > 1
+
+
 def _ideas(text: str) -> list[str]:
     return [_idea(word) for word in split(text) if word not in _UNSAID]
 

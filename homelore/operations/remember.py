@@ -16,7 +16,7 @@ from homelore.log.entries import Draft
 from homelore.operations.allowance import Allowance
 from homelore.operations.caller import Caller
 from homelore.operations.drafting import Drafter
-from homelore.operations.echoes import Echo
+from homelore.operations.echoes import Echo, overlaps
 from homelore.operations.presenting import ROOM, fitting, show, understood
 from homelore.operations.table import operation
 from homelore.schema.members import OWNER, THE_OWNER
@@ -38,6 +38,10 @@ _DROPPED_CHARACTERS = 300
 _KEPT_AS_TYPED = (
     "This was already saved from the user's prompt. Their words were kept, and your structure "
     "was added. If yours says something more, save just that."
+)
+_STILL_SHARED = (
+    "Memory {} was saved from the user's prompt, and the whole family can read it. If it gives "
+    "this away, call correct with that id and private true now."
 )
 
 
@@ -64,6 +68,12 @@ def remember(caller: Caller, request: Remember) -> Saved:
             draft.warnings.append(_KEPT_AS_TYPED)
         else:
             memory = _add(caller, draft.note)
+        if memory.note.private:
+            draft.warnings += [
+                _STILL_SHARED.format(prompt.id)
+                for prompt in _recent_prompts(caller)
+                if not prompt.note.private and overlaps(prompt.note.text, draft.note.text)
+            ]
     return replace(_saved(caller, memory, draft.warnings), duplicate=earlier is not None)
 
 
@@ -75,14 +85,18 @@ def save_prompt(caller: Caller, request: SavePrompt) -> Saved:
     if not typed:
         raise InvalidError(_FED_BACK)
     text, now = without_tokens(typed), caller.now().replace(microsecond=0)
-    note = Drafter(
-        caller, Note(text=text, author=caller.name, created_at=now, from_prompt=True)
-    ).note
+    note = Note(text=text, author=caller.name, created_at=now, from_prompt=True)
+    note = Drafter(caller, replace(note, private=request.private)).note
     with caller.household.writing:
         same = (prompt for prompt in _recent_prompts(caller) if prompt.note.text == text)
         earlier = next(same, None) or _just_saved(caller, note)
-        memory = earlier or _add(caller, note)
-    warnings = () if text == typed else ("A key or token in it was left out.",)
+        if earlier and _was_outdated_since(caller, earlier):
+            earlier = None  # Typing it again is how people undo a slip.
+        if earlier:
+            memory = _change(caller, earlier, _together(earlier.note, note))
+        else:
+            memory = _add(caller, note)
+    warnings = () if text == typed else ("A key, token or card number in it was left out.",)
     return Saved(True, memory.id, memory.period.iso(), duplicate=bool(earlier), warnings=warnings)
 
 
@@ -104,7 +118,7 @@ def correct(caller: Caller, request: Correct) -> Saved:
         note = replace(old.note, **changes)
         if note.private and old.member != caller.member:
             raise ForbiddenError("Only whoever saved a memory can make it private. Ask them to.")
-        draft = Drafter(caller, replace(note, replaces=changes.get("replaces", ())))
+        draft = Drafter(caller, replace(note, replaces=changes.get("replaces", ())), old.note)
         replaces = draft.note.replaces if "replaces" in changes else old.note.replaces
         note = replace(draft.note, replaces=tuple(other for other in replaces if other != old.id))
         memory = _change(caller, old, note)
@@ -152,6 +166,12 @@ def _just_saved(caller: Caller, note: Note) -> Memory | None:
         and caller.scope.admits(memory)
     )
     return next(same, None)
+
+
+def _was_outdated_since(caller: Caller, memory: Memory) -> bool:
+    with caller.looking() as view:
+        newer = show(memory, view, caller.moment()).superseded_by
+    return newer is not None and caller.household.memories[newer].slot > memory.slot
 
 
 def _recent_prompts(caller: Caller) -> list[Memory]:

@@ -51,6 +51,7 @@ class Remember(Request, frozen=True, kw_only=True):
 
 class SavePrompt(Request, frozen=True, kw_only=True):
     text: Text
+    private: bool = False
 
 
 class Correct(Request, frozen=True, kw_only=True):

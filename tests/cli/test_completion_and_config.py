@@ -50,3 +50,7 @@ def test_the_example_config_changes_nothing_and_shows_the_true_defaults(machine,
     switched_on = load_settings()
     assert {"db_path", "read_only", "daemon_idle_seconds"} <= switched_on.chosen
     assert vars(switched_on) | {"chosen": set()} == defaults
+
+
+def test_fish_does_not_describe_each_client_by_the_list_of_all(machine):
+    assert "claude-code, " not in machine.run("completion", "fish")

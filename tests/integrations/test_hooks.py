@@ -253,3 +253,9 @@ def test_wrong_usage_is_explained_but_blocks_no_prompt(words, capsys):
 def test_arguments_that_need_the_parser_work_too(hook, family):
     hook("codex", SAVE, {"prompt": "remember: the boat is blue"}, "--as=Zoë")
     assert notes(family) == ["the boat is blue"]
+
+
+@pytest.mark.parametrize("start", ["Remember privately:", "remember: privately,"])
+def test_a_prompt_may_be_saved_privately(start, hook, family):
+    assert "only you" in hook("codex", SAVE, {"prompt": f"{start} Erik's watch is in the loft"})
+    assert [memory["private"] for memory in family.call("list")["result"]] == [True]

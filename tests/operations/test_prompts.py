@@ -102,3 +102,21 @@ def test_only_a_members_own_recent_unforgotten_prompt_is_echoed(family):
 def test_repeats_context_that_is_fed_back_is_refused(family, operation):
     with pytest.raises(InvalidError, match="own context"):
         family.call(operation, text=family.call("briefing")["text"])
+
+
+def test_a_value_that_is_changed_back_is_current_again(family):
+    first, _, back, again = (
+        family.call("save_prompt", text=f"Mia's shoe size is {size}")["id"]
+        for size in (31, 32, 31, 31)
+    )
+    assert first != back == again
+    assert not family.call("show", id=back).get("superseded_by")
+
+
+def test_a_private_save_warns_of_the_prompts_shared_copy(family):
+    unrelated = family.call("save_prompt", text="Erik is allergic to kiwi")["id"]
+    typed = family.call("save_prompt", text="don't tell Erik: I bought him a watch")["id"]
+    saved = family.call("remember", text="Ana got Erik a watch as a gift", private=True)
+    [warning] = saved["warnings"]
+    assert typed in warning
+    assert unrelated not in warning

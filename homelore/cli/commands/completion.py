@@ -36,6 +36,7 @@ def _whole_parser() -> argparse.ArgumentParser:
         for action in parser._actions:
             if action.metavar == "CLIENT":
                 action.choices = list(known_clients())
+                action.help = "assistant"  # Fish shows this beside every choice.
             elif action.metavar in _PATHS:
                 vars(action)["complete"] = _PATHS[action.metavar]
     return whole

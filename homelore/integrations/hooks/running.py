@@ -24,6 +24,7 @@ PATIENCE_SECONDS: dict[str, float] = {
     RECORD: LIMIT_SECONDS - 5,
 }
 _PREFIXES = ("remember", "remember this", "save this")
+_PRIVATELY = "privately"
 
 
 def run_hook(
@@ -46,8 +47,17 @@ def run_hook(
 def note_in(prompt: str) -> str | None:
     """What follows "remember:" or "save this:", if the prompt starts so."""
     prefix = prompt.replace("：", ":").partition(":")[0]
-    is_asked = " ".join(prefix.lower().split()) in _PREFIXES and prefix != prompt
+    is_asked = (
+        " ".join(prefix.lower().split()).removesuffix(f" {_PRIVATELY}") in _PREFIXES
+        and prefix != prompt
+    )
     return (prompt[len(prefix) + 1 :].strip() or None) if is_asked else None
+
+
+def is_private(prompt: str, note: str) -> bool:
+    """Whether "privately" ends the prefix or starts the note."""
+    prefix = prompt.rstrip().removesuffix(note)
+    return _PRIVATELY in prefix.lower() or note.lower().startswith(_PRIVATELY)
 
 
 class _Hook:
@@ -128,10 +138,12 @@ class _Hook:
     def _keep(self, note: str) -> None:
         if fit_to_send(note) != note:
             raise InvalidError("It has half an emoji, or bytes that are not UTF-8. Type it again.")
-        saved = self._call("save_prompt", {"text": note})
+        private = is_private(self._payload.prompt, note)
+        saved = self._call("save_prompt", {"text": note, "private": private})
+        readers = "only you" if private else "the whole family"
         warnings = saved.get("warnings", [])
         self.answer.to_user += [
-            f"Saved to Homelore as {saved['id']}, for the whole family to read.",
+            f"Saved to Homelore as {saved['id']}, for {readers} to read.",
             *warnings,
             f"To undo that, ask to forget it, or run `homelore forget {saved['id']}`.",
         ]
