@@ -246,13 +246,19 @@ def load_settings(**flags: object) -> Settings:
     return settings
 
 
+def _is_in_environment(setting: Setting) -> bool:
+    """An empty list of categories shows nothing, so that a script's slip can't open a silo."""
+    value = os.environ.get(setting.variable)
+    return bool(value) or (value is not None and setting.attribute == "categories")
+
+
 def _resolve(
     settings: Settings, setting: Setting, flags: Mapping[str, object], in_file: Mapping[str, object]
 ) -> None:
     value: object
     if flags.get(setting.attribute) is not None:
         value, source = flags[setting.attribute], f"--{setting.attribute.replace('_', '-')}"
-    elif os.environ.get(setting.variable):
+    elif _is_in_environment(setting):
         value, source = os.environ[setting.variable], setting.variable
     elif setting.key in in_file:
         value, source = in_file[setting.key], f"{setting.key} in {settings.config}"

@@ -76,3 +76,9 @@ def test_every_setting_is_typed_and_documented():
     manual = (Path(__file__).parents[1] / "docs" / "settings.md").read_text()
     documented = re.findall(r"^\| `([a-z_.]+)` \|", manual, re.MULTILINE)
     assert documented == [setting.key for setting in SETTINGS]
+
+
+def test_an_empty_list_of_categories_in_the_environment_still_confines(monkeypatch):
+    assert load_settings().categories is None
+    monkeypatch.setenv("HOMELORE_CATEGORIES", "")
+    assert load_settings().categories == ()
