@@ -13,6 +13,7 @@ from homelore.understanding.lexicon import is_short_for
 from homelore.understanding.references import NameParts, is_elders_name, name_parts
 
 _LIKE_SPELLING = 0.82
+_LETTERS_DIFFERING = 2
 _ENDS_COMPARED = 2  # Like names share their first letters or their last.
 
 Pair = tuple[str, str]
@@ -72,8 +73,8 @@ def _likeness(ours: tuple[str, ...], theirs: tuple[str, ...]) -> str | None:
 
 
 def _is_spelled_like(one: str, other: str) -> bool:
-    matcher = SequenceMatcher(None, one, other)
-    return abs(len(one) - len(other)) < 3 and matcher.ratio() >= _LIKE_SPELLING
+    is_near = len(set(one) ^ set(other)) <= _LETTERS_DIFFERING  # Far quicker, and rules most out.
+    return is_near and SequenceMatcher(None, one, other).ratio() >= _LIKE_SPELLING
 
 
 def _by_day(view: View) -> Iterator[tuple[str, str, str]]:

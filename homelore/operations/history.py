@@ -9,6 +9,7 @@ from homelore.log.entries import Draft, Entry
 from homelore.operations.caller import Caller
 from homelore.operations.presenting import fitting, room_for
 from homelore.operations.table import operation
+from homelore.schema.categories import in_category
 from homelore.schema.editing import Edited, EntryShown, History, HistoryShown
 from homelore.schema.edits import AnyChange, ArchiveCategory, Edit
 from homelore.schema.notes import Note
@@ -41,7 +42,8 @@ def make_edit(
     if caller.categories is not None:
         if not caller.categories:
             raise InvalidError("This connection has no category, so it can change nothing.")
-        category = category or caller.categories[0]
+        if not any(in_category(category, own) for own in caller.categories):
+            category = caller.categories[0]
     made = household.catalog.edits.made
     needed = tuple(id_ for id_ in dict.fromkeys(needs) if private or not made[id_].edit.private)
     edit = Edit(change, ids, needed, private, category, part_of or None)

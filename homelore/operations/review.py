@@ -199,7 +199,8 @@ def _unread(view: View) -> Iterator[Item]:
         occasion = next((one for one in occasions if one and one != SUBJECT), "OCCASION")
         links = view.links[memory.slot]
         unsaid = (FAMILY, links.author) if links.author_by_default else (FAMILY,)
-        people = [who for who in links.about if who not in unsaid][:2]
+        named = (who for who in links.about if who not in unsaid)
+        people = sorted(named, key=lambda who: not view.directory.is_being(who))[:2]
         choices = [
             remedies.set_date(f"it is {one.name}'s", one.id, occasion, "MM-DD", item)
             for one in candidates(people, view)

@@ -343,6 +343,14 @@ def test_no_edit_carries_a_word_out_of_a_hidden_memory(family, is_private):
         family.call("undo", caller=other, id=entries[-1])
 
 
+def test_a_silo_sees_its_own_edit_of_notes_in_two_branches(family):
+    silo = family.caller(categories=("home::pets", "home::people"))
+    family.say("Farmor is allergic to walnuts.", category="home::pets")
+    family.say("Ingrid's birthday is 3 May.", category="home::people")
+    edit(family, "merge", "Farmor", "Ingrid", caller=silo)
+    assert len(notes_of(family, "Ingrid", caller=silo)) == 2
+
+
 def test_the_graph_tools_are_few_words():
     tools = [describe_tool(operation) for operation in operations_in(["graph"]).values()]
     assert len(json.dumps(tools)) < 9_000
