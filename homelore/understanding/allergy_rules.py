@@ -25,6 +25,7 @@ _IS_OVER = regex.compile(
 _DENIED = regex.compile(r"(?:\bno|\bnot|n't)(?: \w+){0,2} $", regex.I)
 _ANY_MORE = regex.compile(r"\s*any ?more\b", regex.I)
 _NOT_CAUSES = word_set("severe mild bad serious new known food possible suspected carries")
+_ASIDE = regex.compile(r"(?i),? (?:says|said|according|apparently|confirmed|per)\b.*| any ?more$")
 
 
 class Allergy(NamedTuple):
@@ -37,7 +38,7 @@ def allergies_in(sentence: str) -> Iterator[Allergy]:
     for clause in _CLAUSE.finditer(sentence):
         for match in _ALLERGY.finditer(clause[0]):
             before = clause[0][: match.start()]
-            causes = regex.sub(r"(?i) any ?more$", "", match["causes"])
+            causes = _ASIDE.sub("", match["causes"])
             after = clause[0][match.start("causes") + len(causes) :].removeprefix(" allergy")
             lasts, denied = _LASTS.search(before), _DENIED.search(before)
             is_over = not lasts and (_IS_OVER.search(before) or (denied and _ANY_MORE.match(after)))

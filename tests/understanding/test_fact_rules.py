@@ -87,6 +87,7 @@ def test_any_text_gives_only_whole_facts(pieces):
         ("Leo has outgrown his milk allergy", ["milk"], []),
         ("Leo isn't allergic to eggs any more", ["eggs"], []),
         ("Leo is no longer allergic to kiwi, but still allergic to nuts", ["kiwi"], ["nuts"]),
+        ("Leo is allergic to penicillin, says Dr Amin", [], ["penicillin"]),
         ("Leo has not outgrown his nut allergy", [], ["nut"]),
         ("Leo never grew out of his egg allergy", [], ["egg"]),
         ("Leo has outgrown his coat and is allergic to wool", [], ["wool"]),
