@@ -74,6 +74,8 @@ class Catalog:
                 self.vectors.discard(old)
             if memory.id in self.edits.sources:
                 self._views.clear()
+            elif old:
+                self._drop_views_leaning_on(old, memory)
             self._refresh_views(old, memory)
             self._owe_vector(memory)
             self.changes += 1
@@ -97,6 +99,7 @@ class Catalog:
             if sources := self.edits.sources.intersection(memory.id for memory in memories):
                 self.edits.erase(sources)
                 self._views.clear()
+            self._drop_views_leaning_on(*memories)
             for memory in memories:
                 del self.memories[memory.id]
                 self.vectors.discard(memory)
@@ -136,6 +139,11 @@ class Catalog:
     def _owe_vector(self, memory: Memory) -> None:
         owed = self.vectors.may_embed(memory) and self.vectors.of(memory) is None
         self.to_embed.owe(memory.id, owed)
+
+    def _drop_views_leaning_on(self, *memories: Memory) -> None:
+        for scope, view in list(self._views.items()):
+            if any(map(view.rulings.leans_on, memories)):
+                del self._views[scope]
 
     def _refresh_views(self, old: Memory | None, new: Memory) -> None:
         for view in self._views.values():

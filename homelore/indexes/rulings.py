@@ -1,7 +1,8 @@
 """What the edits that a view sees say of who is who, in the terms that its directory works in."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from functools import cached_property
 from typing import NamedTuple
 
 from homelore.indexes.edits import Made
@@ -20,7 +21,7 @@ from homelore.indexes.memory import Memory, Moment
 from homelore.schema import edits
 from homelore.schema.edits import Anchor
 from homelore.schema.readings import SUBJECT
-from homelore.understanding.references import FAMILY, Reference, name_key
+from homelore.understanding.references import FAMILY, Reference, name_key, parse_reference
 
 
 class Spot(NamedTuple):
@@ -44,12 +45,16 @@ class Spot(NamedTuple):
 class Rulings:
     """Edits are taken in order, so an anchor means whom it meant when its edit was made."""
 
-    def __init__(self, seen: list[Made], memories: Mapping[str, Memory]) -> None:
+    def __init__(
+        self, seen: list[Made], memories: Mapping[str, Memory], admits: Callable[[Memory], bool]
+    ) -> None:
         self.claims: list[tuple[Claim, Moment]] = []
         self.placed: list[tuple[Made, dict[Anchor, Spot]]] = []
-        self.adrift: list[Made] = []  # A note that they point at was forgotten or reworded.
+        self.adrift: list[tuple[Made, Anchor]] = []  # No note of their time has that name now.
         self.moved_by: dict[tuple[str, str], str] = {}  # From a memory and a name to an edit.
-        self._memories = memories
+        self._memories, self._admits = memories, admits
+        self._sought: set[Reference] = set()  # In other notes, since their own has lost them.
+        self._ever_moved: set[tuple[str, str]] = set()
         self._pins: dict[str, dict[str, Reference]] = defaultdict(dict)
         self._chosen: dict[str, str] = {}
         for made in seen:
@@ -77,15 +82,45 @@ class Rulings:
             reference = Reference((EXACTLY, SECOND)[anchor.bearer > 1] + reference.base)
         return Spot(reference, memory.said) if reference else None
 
+    def leans_on(self, memory: Memory) -> bool:
+        """Whether this memory may be what keeps an edit in force, or could bring one back."""
+        return bool(self._sought) and not self._sought.isdisjoint(memory.references().values())
+
+    def _spot_elsewhere(self, anchor: Anchor, made: Made) -> Spot | None:
+        """An edit outlives its note while another, saved before the edit, has the same name."""
+        if anchor.bearer or (anchor.memory, anchor.name) in self._ever_moved:
+            return None  # The name alone would mean their namesake.
+        memory = self._memories[anchor.memory]
+        plain = parse_reference(anchor.name, memory.note.author)
+        reference = memory.references().get(anchor.name, plain)
+        self._sought.add(reference)
+        is_kept = anchor.name == FAMILY or any(
+            other.slot < made.sequence and (other.id, name) not in self.moved_by
+            for other, name in self._uses.get(reference, ())
+        )
+        return Spot(reference, memory.said) if is_kept else None
+
+    @cached_property
+    def _uses(self) -> dict[Reference, list[tuple[Memory, str]]]:
+        found = defaultdict(list)
+        for memory in self._memories.values():
+            if not memory.forgotten and self._admits(memory):
+                for name, reference in memory.references().items():
+                    found[reference].append((memory, name))
+        return found
+
     def _take(self, made: Made) -> None:
         change = made.edit.change
         spots = {anchor: spot for anchor in change.anchors if (spot := self.spot(anchor))}
         moved = change.mentions if isinstance(change, edits.Move | edits.SplitMemories) else ()
+        self._ever_moved.update((mention.memory, mention.name) for mention in moved)
         if moved and spots.keys().isdisjoint(moved):
             return  # There is nothing left to move.
-        if not spots.keys() >= set(change.anchors) - set(moved):
-            self.adrift.append(made)
-            return
+        for lost in [one for one in change.anchors if one not in spots and one not in moved]:
+            if not (spot := self._spot_elsewhere(lost, made)):
+                self.adrift.append((made, lost))
+                return
+            spots[lost] = spot
         self.placed.append((made, spots))
         match change:
             case edits.Move(to=to):

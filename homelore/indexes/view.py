@@ -64,9 +64,9 @@ class View:
         self.mainly_about: dict[str, set[int]] = defaultdict(set)
         self.written_by: dict[str, set[int]] = defaultdict(set)
         self.replaced_by: dict[str, set[int]] = defaultdict(set)
-        self.rulings = Rulings(edits, memories)
+        self.rulings = Rulings(edits, memories, scope.admits)
         self._claims = Claims(counts_ties=self.rulings.changes_relations)
-        self.directory = Directory(self._claims, Rulings([], memories))
+        self.directory = Directory(self._claims, Rulings([], memories, scope.admits))
         self._users: dict[Reference, set[int]] = {}
         self._unlinked: dict[int, dict[str, Reference]] = {}
 

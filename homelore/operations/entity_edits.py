@@ -70,13 +70,11 @@ class _Planner:
                 f"That would make {self._name(into)} their own parent or ancestor. "
                 "If that relation is wrong, remove it first."
             )
-        who = self._anchor(entity)
-        if self._is_by_name(who):
-            return edits.Merge(who, self._anchor(into))
-        return edits.Merge(who, self._named_anchor(into))
+        who, other = self._anchors(entity, into)
+        return edits.Merge(who, other if self._is_by_name(who) else self._named_anchor(into))
 
     def apart(self) -> AnyChange:
-        return edits.KeepApart(*map(self._anchor, self._pair()))
+        return edits.KeepApart(*self._anchors(*self._pair()))
 
     def split(self) -> AnyChange:
         entity, name = self._entity(), self._to()
@@ -97,7 +95,7 @@ class _Planner:
         moved = self._mentions_of_name() if self._request.name else self._subjects()
         for mention in moved:
             self._refuse_own_parent(mention, to)
-        return edits.Move(moved, self._anchor(to))
+        return edits.Move(moved, anchor_of(to, self._view, near=moved[0].memory))
 
     def forget(self) -> AnyChange:
         entity = self._entity()
@@ -134,6 +132,10 @@ class _Planner:
 
     def _anchor(self, entity: str) -> Anchor:
         return anchor_of(entity, self._view)
+
+    def _anchors(self, one: str, other: str) -> tuple[Anchor, Anchor]:
+        second = anchor_of(other, self._view, near=self._anchor(one).memory)
+        return anchor_of(one, self._view, near=second.memory), second
 
     def _is_by_name(self, anchor: Anchor) -> bool:
         spot = self._view.rulings.spot(anchor)

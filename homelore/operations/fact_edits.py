@@ -89,7 +89,7 @@ def _drop_fact(caller: Caller, view: View, entity: str, request: FactEdit) -> tu
         raise InvalidError(f"Give one of these as the value to drop: {'; '.join(values)}.")
     alike = (one for one in stated if fold(one.value) == fold(chosen[0].value))
     fact = min(alike, key=lambda one: (one.memory.note.private, one.memory.slot))
-    who = anchor_of(entity, view, [fact.memory] if entity == FAMILY else None)
+    who = anchor_of(entity, view, [fact.memory] if entity == FAMILY else None, fact.memory.id)
     return DropFact(who, fact.attribute, fact.value), fact.memory.id
 
 
@@ -105,7 +105,7 @@ def _drop_date(caller: Caller, view: View, entity: str, request: FactEdit) -> tu
             both = couple(kept, view)
             people = sorted(both) if isinstance(both, frozenset) else [entity]
             among = [kept.memory] if entity == FAMILY else None
-            anchors = tuple(anchor_of(one, view, among) for one in people)
+            anchors = tuple(anchor_of(one, view, among, kept.memory.id) for one in people)
             return DropDate(anchors, kept.occasion), kept.memory.id
     known = ", ".join(kept.occasion for kept in theirs[:_MOST_LISTED]) or "no date"
     raise NotFoundError(

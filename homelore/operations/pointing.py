@@ -69,9 +69,17 @@ def mentions(entity: str, memory: Memory, view: View) -> list[str]:
     return [name for name in who if who[name].entities == (entity,) and name != SUBJECT]
 
 
-def anchor_of(entity: str, view: View, among: Iterable[Memory] | None = None) -> Anchor:
-    """The surest place where they are named: not private, by their own name, and early."""
+def anchor_of(
+    entity: str, view: View, among: Iterable[Memory] | None = None, near: str | None = None
+) -> Anchor:
+    """The surest place where they are named: not private, by their own name, and early.
+
+    `near` is another source of the edit. To keep to it, or to its category, puts the edit in sight
+    of a silo that holds it, and out of reach of an unrelated purge.
+    """
     memories = list(memories_of(entity, view) if among is None else among)
+    if beside := next((memory for memory in view.memories.values() if memory.id == near), None):
+        memories.sort(key=lambda m: (m is not beside, m.note.category != beside.note.category))
     found = [pair for memory in memories for pair in _anchors_in(entity, memory, view)]
     if not found:
         raise InvalidError(

@@ -90,8 +90,11 @@ def _add(caller: Caller, request: RelationEdit, details: _Details) -> Edited:
 def _amend(caller: Caller, edge: Edge, details: _Details | None, part_of: str = "") -> Edited:
     one, label, other = edge
     with caller.looking() as view:
-        near = memories_of(other if one == FAMILY else one, view)
-        subject, target = (anchor_of(e, view, near if e == FAMILY else None) for e in (one, other))
+        theirs, sources = memories_of(other if one == FAMILY else one, view), _telling(edge, view)
+        subject, target = (
+            anchor_of(end, view, theirs if end == FAMILY else None, *sources)
+            for end in (one, other)
+        )
         change: RemoveRelation | ChangeRelation = RemoveRelation(subject, label, target)
         if details:
             if details.label:
@@ -105,7 +108,7 @@ def _amend(caller: Caller, edge: Edge, details: _Details | None, part_of: str = 
                 details.ended,
                 details.properties,
             )
-        needs, sources = list(relied_on(change, view)), _telling(edge, view)
+        needs = list(relied_on(change, view))
     return make_edit(caller, change, sources=sources, needs=needs, part_of=part_of)
 
 

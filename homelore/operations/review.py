@@ -213,10 +213,9 @@ def _unread(view: View) -> Iterator[Item]:
 
 
 def _adrift(view: View) -> Iterator[Item]:
-    for made in view.rulings.adrift:
+    for made, gone in view.rulings.adrift:
         change = made.edit.change
         if not isinstance(change, Dismiss | KeepApart | Summarise):  # Those do no harm by lapsing.
-            gone = next(anchor for anchor in change.anchors if not view.rulings.spot(anchor))
             yield Item(
                 f"adrift-{made.id}",
                 f"The edit that {change.describe()[:_TEXT_SHOWN]} has no effect now: memory "

@@ -354,3 +354,63 @@ def test_a_silo_sees_its_own_edit_of_notes_in_two_branches(family):
 def test_the_graph_tools_are_few_words():
     tools = [describe_tool(operation) for operation in operations_in(["graph"]).values()]
     assert len(json.dumps(tools)) < 9_000
+
+
+@pytest.mark.parametrize("loss", [{}, {"text": "Leo swam."}], ids=["forgotten", "reworded"])
+def test_edits_outlive_their_note_while_an_older_one_has_the_name(family, loss):
+    first = family.say("My daughter Mia swam.")
+    family.say("Bean came to tea.", **person("Bean"))
+    allergy = family.say("Mia is allergic to kiwi.")
+    fact(family, "drop", "Mia", "allergy")
+    edit(family, "merge", "Bean", "Mia")
+    edit(family, "rename", "Mia", "Maja")
+    family.call("correct" if loss else "forget", id=first, **loss)
+    for _ in range(2):
+        assert (family.profile("Bean")["name"], facts_of(family, "Maja")) == ("Maja", [])
+        assert family.call("review")["result"] == []
+        rebuild(family)
+    assert family.profile("Maja")["found"]
+    family.call("forget", id=allergy)
+    assert not family.profile("Maja")["found"]
+    family.call("archive_restore", id=allergy)
+    assert family.profile("Bean")["name"] == "Maja"
+
+
+def test_an_edit_lapses_when_its_name_is_left_only_out_of_sight(family):
+    erik = family.caller(member=member_id("Erik"))
+    first = family.say("Mia swam.", **person("Mia"))
+    family.say("Mia wants a kite.", private=True, **person("Mia"))
+    edit(family, "rename", "Mia", "Maja")
+    family.call("forget", id=first)
+    assert family.profile("Maja")["found"]
+    assert not family.profile("Maja", caller=erik)["found"]
+
+
+def test_an_edit_never_passes_to_a_namesake_or_to_a_mere_word(family):
+    family.say("Sam swam.", **person("Sam"))
+    family.say("Hal rang.", **person("Hal"))
+    other, rose = family.say("Sam teaches.", **person("Sam")), family.say("Hi", **person("Rose"))
+    family.say("Rose bushes need water.")
+    edit(family, "split", "Sam", "Mr Okoro", memories=[other])
+    edit(family, "alias", "Mr Okoro", "Maestro")
+    edit(family, "retype", "Rose", "pet")
+    edit(family, "merge", "Hal", "Rose")
+    for note in (other, rose):
+        family.call("forget", id=note)
+    assert not family.profile("Maestro")["found"]
+    assert family.profile("Hal")["found"]
+
+
+def test_an_edit_of_a_silos_notes_reaches_it_and_outlasts_an_unrelated_purge(family):
+    silo = family.caller(categories=("work",))
+    outside = family.say("Victor Hale has a cold.", category="health", **person("Victor Hale"))
+    family.say("Victor Hale's birthday is 4 May.", category="work")
+    family.say("Skipper runs the project.", category="work", **person("Skipper"))
+    family.say("My brother Victor Hale got the job.", category="work")
+    fact(family, "drop_date", "Victor Hale", "birthday")
+    relate(family, "remove", "Victor Hale", "brother_of", "Ana")
+    edit(family, "merge", "Victor Hale", "Skipper")
+    seen = family.profile("Victor Hale", caller=silo)
+    assert (seen["name"], seen.get("dates"), seen.get("relations")) == ("Skipper", None, None)
+    family.call("forget", id=outside)
+    assert not family.call("archive_purge", ids=[outside]).get("edits")

@@ -41,9 +41,9 @@ def nameless(family):
 
 def adrift(family):
     note = family.say("Mia's birthday is 3 May.")
-    family.say("Mia swam.")
     family.call("entity_edit", action="rename", name="Mia", to="Maja")
     family.call("correct", id=note, text="Leo's birthday is 3 May.")
+    family.say("A new girl, Mia, swam.")
 
 
 def apply(family, remedy):

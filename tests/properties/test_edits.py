@@ -72,7 +72,7 @@ def some_calls(family, caller, pick):
         lambda: entity("split", to="Leo Holm", **its_memory(name())),
         lambda: entity("move", to=name(), **its_memory(name())),
         lambda: entity("forget", name=pick.choice(["Hal", "Victor Ruiz"])),
-        lambda: entity("summarise", summary="All is well."),
+        lambda: entity("summarise", name="Leo", summary="All is well."),
         lambda: fact("set", "shoe size", "33"),
         lambda: fact("drop", "shoe size", whose="Leo"),
         lambda: fact("set_date", "birthday", "03-14"),
