@@ -171,6 +171,13 @@ class Directory:
         who = self[entity]
         return who.type in (PERSON, PET) or (entity in self.traits and not who.has_chosen_type)
 
+    def type_of(self, entity: str) -> str | None:
+        """The type that they were given, or else what a birthday or a species implies."""
+        who = self[entity]
+        if who.type or not (who.alive and self.is_being(entity)):
+            return who.type
+        return PET if self.kind(entity, "pet") else PERSON
+
     def bearers(self, reference: Reference) -> list[str]:
         """The two who have only this name between them, if there are two."""
         is_double = not reference.steps and reference.base in self._doubles

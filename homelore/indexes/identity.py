@@ -332,6 +332,8 @@ def _of_date(special: SpecialDate, owner: Reference) -> Iterator[Claim]:
     occasion, year = occasion_key(special.occasion), special.year
     if occasion == DEATH:
         yield Marked(owner, DEAD)
+    if occasion == BIRTHDAY and owner != Reference(FAMILY):
+        yield Marked(owner, BIRTHDAY)  # Even with no year, it shows that this is somebody.
     if occasion == BIRTHDAY and year and exists(special.month, special.day, year):
         yield Born(owner, date(year, special.month, special.day))
 

@@ -63,7 +63,7 @@ def _types(entity: str, view: View, today: date, dates: Sequence[DateShown]) -> 
         for told in view.memories[slot].meaning.entities
         if told.type and view.links[slot].entities(told.name) == (entity,)
     }
-    main = directory[entity].type or (PERSON if directory.is_being(entity) else None)
+    main = directory.type_of(entity)
     if main == PET:
         return {PET, *filter(None, [directory.kind(entity, PET)])}
     if main != PERSON:

@@ -130,7 +130,9 @@ def _relocate(caller: Caller, tree: _Tree, name: str, to: str, may_merge: bool) 
         if in_category(to, name):
             raise InvalidError(f"{name} can't go inside itself. Choose a name outside it.")
         if to in tree and not may_merge:
-            raise InvalidError(f"{to} exists already. To merge {name} into it, add force.")
+            raise InvalidError(
+                f"{to} exists already. To merge {name} into it, add force (--force)."
+            )
     if any(len(moved(each, name, to)) > limits.NAME_CHARACTERS for each in tree.names_in(name)):
         raise InvalidError(
             f"A category would be over {limits.NAME_CHARACTERS} characters. Choose a shorter name."
@@ -143,7 +145,7 @@ def _delete(caller: Caller, tree: _Tree, request: EditCategory) -> Edited:
     ids = tuple(sorted(memory.id for memory in tree.memories_in(name)))
     if ids and not request.force:
         held = "1 memory" if len(ids) == 1 else f"{len(ids)} memories"
-        raise InvalidError(f"{name} holds {held}. To archive it with all that it holds, add force.")
+        raise InvalidError(f"{name} holds {held}. To archive them all, add force (--force).")
     forgettings = [Draft("forget", target=memory_id) for memory_id in ids]
     change = ArchiveCategory(name, ids)
     return make_edit(caller, change, private=tree.is_secret(name), after=forgettings)

@@ -94,7 +94,7 @@ def _list(caller: Caller, view: View, request: Entities) -> EntitiesShown:
     found = [
         entity
         for entity in known_entities(view)
-        if (not request.type or directory[entity].type == entity_type(request.type))
+        if (not request.type or directory.type_of(entity) == entity_type(request.type))
         and any(part in name_key(name) for name in directory[entity].names.values())
     ]
     start = _start(request)
@@ -119,7 +119,9 @@ def _fitting(shown: Iterable[EntityShown], request: Entities) -> tuple[EntitySho
 def _shown(entity: str, view: View, why: str | None = None) -> EntityShown:
     someone, count = view.directory[entity], len(view.about.get(entity, ()))
     about = describe(entity, view)
-    return EntityShown(entity_id(entity, view), someone.name, count, someone.type, about, why)
+    return EntityShown(
+        entity_id(entity, view), someone.name, count, view.directory.type_of(entity), about, why
+    )
 
 
 def _similar(caller: Caller, view: View, request: Entities) -> EntitiesShown:
@@ -207,7 +209,7 @@ def _stats(caller: Caller, view: View, request: Entities) -> EntitiesShown:
     edges = {canonical(*edge) for entity in everyone for edge in told_edges(entity, view)}
     stats = Statistics(
         memories=len(view.memories),
-        entities=_counted(view.directory[entity].type or "untyped" for entity in everyone),
+        entities=_counted(view.directory.type_of(entity) or "untyped" for entity in everyone),
         relations=_counted(label for _, label, _ in edges),
         facts=sum(len(view.facts.stated(memory)) for memory in view.memories.values()),
         dates=len(view.dates.current()),

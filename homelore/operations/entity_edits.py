@@ -60,6 +60,8 @@ class _Planner:
         return edits.AddAlias(self._anchor(entity), self._free_name(entity))
 
     def retype(self) -> AnyChange:
+        if label := reads_as_relation(self._to()):
+            raise InvalidError(f"That is a relation and not a type. Add the relation {label}.")
         return edits.Retype(self._named_anchor(self._entity()), entity_type(self._to()))
 
     def merge(self) -> AnyChange:

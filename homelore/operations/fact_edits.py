@@ -16,6 +16,7 @@ from homelore.schema.editing import Edited, FactEdit
 from homelore.schema.edits import DropDate, DropFact
 from homelore.schema.notes import Fact, SpecialDate, Structure
 from homelore.schema.periods import exists
+from homelore.schema.vocabulary import BIRTHDAY
 from homelore.schema.wording import whose
 from homelore.understanding.references import FAMILY
 from homelore.understanding.terms import attribute_key, occasion_key
@@ -47,6 +48,8 @@ def _set(caller: Caller, request: FactEdit) -> Edited:
         meaning = Structure(facts=(Fact(owner.name, attribute, value),))
     else:
         date = _date(owner.name, attribute, value)
+        if occasion_key(attribute) == BIRTHDAY and (date.year or 0) > caller.today().year:
+            raise InvalidError(f"{date.year} is yet to come. Give the year of birth, or MM-DD.")
         meaning = Structure(dates=(date,))
         value = f"{date.day} {MONTHS[date.month - 1].title()} {date.year or ''}".strip()
     return state(caller, f"{whose(owner.name, attribute)}: {value}", meaning, owner)

@@ -68,11 +68,15 @@ def history_page(
 ) -> HistoryShown:
     last = _find(caller, request.cursor) if request.cursor else None
     entries = caller.household.log.newest_first(last.sequence if last else None)
-    wanted = (e for e in entries if not request.edits or e.kind != "remember")
+    wanted = (e for e in entries if not (request.edits and _is_plain_save(e)))
     seen = (entry for entry in wanted if is_wanted(entry) and _is_visible(caller, entry))
     found = [_shown(caller, entry) for entry in islice(seen, request.limit + 1)]
     shown = fitting(found[: request.limit], room_for(request.limit, _USUAL_LIMIT), at_least=1)
     return HistoryShown(shown, shown[-1].entry if len(shown) < len(found) else None)
+
+
+def _is_plain_save(entry: Entry) -> bool:
+    return entry.kind == "remember" and not (entry.note and entry.note.by_hand)
 
 
 @operation("undo", writes=True, tool_set="graph")

@@ -61,7 +61,7 @@ def _profile_of(entity: str, caller: Caller, view: View, request: Profile) -> Pr
         True,
         id=entity_id(entity, view),
         name=someone.name,
-        type=someone.type,
+        type=view.directory.type_of(entity),
         aliases=aliases,
         facts=facts,
         relations=relations,

@@ -1,6 +1,7 @@
 """What needs a person. The queue is not stored: an item is there for as long as its cause is."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -19,11 +20,12 @@ from homelore.operations.presenting import candidates, entity_id, fitting, room_
 from homelore.operations.table import operation
 from homelore.schema.editing import Edited, Remedy, Review, Reviewed, ReviewItem
 from homelore.schema.edits import Dismiss, KeepApart, Summarise
-from homelore.schema.kin import word_for
+from homelore.schema.kin import KIN_WORDS, word_for
 from homelore.schema.readings import SUBJECT
 from homelore.schema.replies import Candidate
 from homelore.schema.requests import ById
-from homelore.understanding.references import FAMILY, name_key, parse_reference
+from homelore.understanding.references import FAMILY, is_elders_name, name_key, parse_reference
+from homelore.understanding.words import split
 
 _USUAL_LIMIT = Review().limit
 _MOST_CHOICES = 5
@@ -108,12 +110,20 @@ def _duplicates(view: View) -> Iterator[Item]:
     name = view.directory.name
     for (one, other), why in lookalikes(view, known_entities(view)).items():
         kept, gone = entity_id(one, view), entity_id(other, view)
+        nameless = [w for w in (one, other) if all(map(is_elders_name, view.directory[w].names))]
         yield Item(
             f"duplicate-{'-'.join(sorted([kept, gone]))}",
             f"Are {name(one)} and {name(other)} the same? {why.capitalize()}.",
             [
                 remedies.edit_entity("they are one", "merge", gone, kept),
                 remedies.edit_entity("they are two", "apart", gone, kept),
+                # One family's word for a grandmother is another's for a father.
+                *(
+                    remedies.edit_entity(
+                        f"{name(who)} is somebody else", "merge", entity_id(who, view), "NAME"
+                    )
+                    for who in nameless
+                ),
             ],
             (one, other),
         )
@@ -144,6 +154,7 @@ def _ambiguous(view: View) -> Iterator[Item]:
             name_key(name): (name, meant.candidates)
             for name, meant in view.links[slot].who.items()
             if any(map(view.directory.is_being, meant.candidates))
+            and not _is_only_a_role(name, view.memories[slot])
         }
         for name, people in flagged.values():
             memory = view.memories[slot]
@@ -155,6 +166,13 @@ def _ambiguous(view: View) -> Iterator[Item]:
             ]
             choices.append(remedies.dismiss("it is none of them", item))
             yield Item(item, f'Who is "{name}" in this note?', choices, people, (memory,))
+
+
+def _is_only_a_role(name: str, memory: Memory) -> bool:
+    """In "Hal is going to be a grandpa", the word means none of the grandfathers."""
+    words = split(memory.note.text)
+    before = {first for first, word in pairwise(["", *words]) if word == name.lower()}
+    return name.lower() in KIN_WORDS and bool(before) and before <= {"a", "an"}
 
 
 def _as_parent(one: Candidate, name: str, memory: Memory, view: View) -> Remedy | None:

@@ -92,7 +92,8 @@ def _mapping(request: EditTerm, glossary: Glossary, view: View) -> DefineTerm:
     if not request.to or term_key(request.to) == key:
         raise InvalidError(f"Give the other term that {request.name} is to become, as to.")
     used = usage.uses(view, kind)
-    if key not in map(term_key, used) and not glossary.find(kind, request.name):
+    is_kin = kind == "label" and kin_of_label(request.name)  # Read from the text, so not counted.
+    if not (is_kin or key in map(term_key, used) or glossary.find(kind, request.name)):
         raise NotFoundError(f"No memory has the {kind} {request.name!r}.{hint(request.name, used)}")
     known = glossary.find(kind, request.to)
     is_synonym = known and term_key(request.to) in map(term_key, known.synonyms)

@@ -78,6 +78,7 @@ class ListTemplates(Request, frozen=True, kw_only=True):
 class TemplateShown(Record, frozen=True):
     type: str
     properties: tuple[str, ...]
+    starter: bool = False  # It is only on offer. To create it with no properties takes it up.
 
 
 class TemplatesShown(Record, frozen=True):

@@ -17,6 +17,8 @@ def test_a_family_gets_organised(monkeypatch):
     run("category rename home house")
     assert run("category list") == "house (0 memories, 1 in all)\n  kids (1 memory)\n"
     assert "add force" in run("category delete house", status=1)
+    run("category delete house --force")
+    assert "homelore undo" not in run("category restore house")
 
     run(run("vocabulary drift").splitlines()[-1].replace("homelore", ""))
     assert "also helth" in run("vocabulary list tag")

@@ -414,3 +414,18 @@ def test_an_edit_of_a_silos_notes_reaches_it_and_outlasts_an_unrelated_purge(fam
     assert (seen["name"], seen.get("dates"), seen.get("relations")) == ("Skipper", None, None)
     family.call("forget", id=outside)
     assert not family.call("archive_purge", ids=[outside]).get("edits")
+
+
+def test_a_relation_is_no_type_and_nobody_was_born_in_a_year_to_come(family):
+    family.say("My daughter Mia swam.")
+    with pytest.raises(InvalidError, match="married_to"):
+        edit(family, "retype", "Mia", "is married to")
+    with pytest.raises(InvalidError, match="yet to come"):
+        fact(family, "set_date", "Mia", "birthday", "2071-05-03")
+    assert family.call("history", edits=True)["result"] == []
+
+
+def test_what_was_set_by_hand_is_among_the_edits_in_history(family):
+    family.say("My daughter Mia swam.")
+    entry = fact(family, "set", "Mia", "shoe size", "32")
+    assert [row["entry"] for row in family.call("history", edits=True)["result"]] == [entry]

@@ -120,3 +120,24 @@ def test_an_edit_whose_anchor_has_gone_goes_to_review_and_not_to_somebody_else(f
 def test_an_item_that_is_not_open_cannot_be_dismissed(family):
     with pytest.raises(NotFoundError, match="no open review item"):
         family.call("review_dismiss", id="unread-abcdefgh")
+
+
+@pytest.mark.parametrize(
+    ("text", "kinds"), [("Bea is now an aunty!", []), ("Lunch with aunty today.", ["ambiguous"])]
+)
+def test_to_become_a_relative_is_not_to_name_one(family, text, kinds):
+    family.say("Aunty Petra rang.")
+    family.say("Aunty Tove rang.")
+    family.say(text)
+    assert [item["kind"] for item in queue(family)] == kinds
+
+
+def test_a_grandparent_may_be_none_of_those_suggested(family):
+    family.say("My mother Ingrid rang.")
+    family.say("My father Sven rang.")
+    family.say("Nana grows beans.", entities=[{"name": "Nana", "type": "person"}])
+    [item] = queue(family)
+    remedy = item["remedies"][-1]
+    assert remedy["when"] == "Nana is somebody else"
+    family.call(remedy["tool"], **remedy["arguments"] | {"to": "Sven"})
+    assert (family.profile("Nana")["name"], queue(family)) == ("Sven", [])

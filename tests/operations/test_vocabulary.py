@@ -218,7 +218,8 @@ def test_a_template_is_updated_listed_deleted_and_brought_back(family):
     family.call("undo", id=template(family, "delete", "car"))
     family.reopen()
     expected = {"result": [{"type": "car", "properties": ["plate", "tyres"]}]}
-    assert family.call("templates") == family.call("templates", type="car") == expected
+    assert family.call("templates", type="car") == expected
+    assert family.call("templates")["result"][:1] == expected["result"]
     for action, kind, more, reason in [
         ("create", "car", {"properties": ["x"]}, "already"),
         ("create", "boat", {}, "1 to 40"),
@@ -228,3 +229,29 @@ def test_a_template_is_updated_listed_deleted_and_brought_back(family):
     ]:
         with pytest.raises(HomeloreError, match=reason):
             template(family, action, kind, **more)
+
+
+def test_a_starter_is_listed_and_does_nothing_until_it_is_taken_up(family):
+    family.say("My daughter Mia was born on 3 May 2020. Mia's shoe size is 28.")
+    tell(family, "number plate", "AB 123", "Volvo", "car")
+    listed = family.call("templates")["result"]
+    assert [one["type"] for one in listed if one["starter"]] == ["car", "child", "pet"]
+    assert blank(family, "Mia") == blank(family, "Volvo") == []
+    template(family, "create", "child")
+    template(family, "update", "car", "tyres", remove=["garage"])
+    assert blank(family, "Mia") == ["school", "clothes size", "doctor", "dentist"]
+    assert blank(family, "Volvo") == ["insurance", "tyres"]
+
+
+def test_a_birthday_with_no_year_makes_its_owner_a_person(family):
+    template(family, "create", "person", "phone")
+    family.say("Victor Hale's birthday is 4 May.")
+    assert blank(family, "Victor Hale") == ["phone"]
+    people = family.call("entities", action="list", type="person")
+    assert "Victor Hale" in str(people)
+
+
+def test_a_relative_that_was_read_from_the_text_is_not_called_unused(family):
+    family.say("Ingrid is Erik's mother.")
+    with pytest.raises(HomeloreError, match="always means"):
+        edit(family, "map", "label", "parent_of", to="friend_of")

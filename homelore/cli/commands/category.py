@@ -7,7 +7,7 @@ import argparse
 
 from homelore.cli import options as flags
 from homelore.cli.daemon_calls import answer
-from homelore.cli.terminal import DIM, Terminal, counted
+from homelore.cli.terminal import DIM, GREEN, Terminal, counted
 from homelore.cli.views import show_edited, show_memories, show_more
 from homelore.errors import UsageError
 from homelore.schema.categories import SEPARATOR
@@ -60,7 +60,12 @@ def run(options: argparse.Namespace) -> int:
         answer(options, "list", {"category": options.name, **layout}, _show_contents)
     else:
         arguments = flags.given(options, "action", "name", "to", "description", "force")
-        answer(options, "category_edit", arguments, show_edited)
+        answer(
+            options,
+            "category_edit",
+            arguments,
+            _show_restored if action == "restore" else show_edited,
+        )
     return 0
 
 
@@ -78,8 +83,13 @@ def _show_tree(out: Terminal, tree: Reply) -> None:
     show_more(out, tree)
 
 
+def _show_restored(out: Terminal, restored: Reply) -> None:
+    out.line(f"Done: {restored['done']}", GREEN)  # It is an undo, which can't be undone.
+
+
 def _show_contents(out: Terminal, listed: Reply) -> None:
     if not listed["result"]:
-        out.line("No memory is in it. --descendants shows those of its subcategories.")
+        out.line("No memory has that category. --descendants looks in its subcategories too.")
+        out.line("To see which there are: homelore category list", DIM)
     show_memories(out, listed["result"])
     show_more(out, listed)

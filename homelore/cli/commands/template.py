@@ -7,7 +7,7 @@ import argparse
 
 from homelore.cli import options as flags
 from homelore.cli.daemon_calls import answer
-from homelore.cli.terminal import Terminal
+from homelore.cli.terminal import DIM, Terminal
 from homelore.cli.views import show_edited, show_more
 from homelore.errors import UsageError
 
@@ -49,7 +49,11 @@ def run(options: argparse.Namespace) -> int:
 
 
 def _show(out: Terminal, templates: Reply) -> None:
-    if not templates["result"]:
-        out.line('No templates yet. Try: homelore template create child school "shoe size" doctor')
-    out.table([(one["type"], ", ".join(one["properties"])) for one in templates["result"]], "")
+    rows = [
+        (one["type"] + (" (starter)" if one.get("starter") else ""), ", ".join(one["properties"]))
+        for one in templates["result"]
+    ]
+    out.table(rows, "")
+    if starters := [one["type"] for one in templates["result"] if one.get("starter")]:
+        out.line(f"To put a starter to use: homelore template create {starters[0]}", DIM)
     show_more(out, templates)
