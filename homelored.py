@@ -1,6 +1,7 @@
 """The daemon. One process owns a database, its models and its graph, and serves every client."""
 
 import argparse
+import gc
 import logging
 import os
 import sys
@@ -16,6 +17,9 @@ from homelore.daemon.logs import start_logging
 from homelore.daemon.ownership import AlreadyRunningError, Ownership
 from homelore.errors import HomeloreError
 from homelore.settings import Settings, load_settings
+
+# The indexes are many small, lasting objects, which frequent collections walk again and again.
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000
 
 logger = logging.getLogger("homelore.daemon")
 
@@ -63,6 +67,7 @@ def run(settings: Settings, *, on_demand: bool, on_ready: Callable[[], None]) ->
     """Serve until told to stop, then leave the database whole and in one file."""
     os.umask(0o077)
     process.hold_stop_signals()
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     with ExitStack() as cleanup:
         ownership = cleanup.enter_context(Ownership(settings, service.passed_listener(settings)))
         record_launcher(settings, this_launcher())  # Before any migration shuts older code out.

@@ -38,6 +38,7 @@ _LABEL = regex.compile(
 )
 
 
+@lru_cache(maxsize=10_000)
 def concepts(text: str) -> frozenset[str]:
     """The ideas in some words, with synonyms made one."""
     found = frozenset(_SAME_WORD.get(term, term) for term in key_terms(text) or terms(text))

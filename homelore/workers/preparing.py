@@ -15,5 +15,6 @@ class Preparer(Worker):
         if prepare and not self.stopping.wait(self.quiet_seconds):
             if self.backlog.wake.is_set():
                 return True
+            self.household.embedder()  # A model that is still loading would outdate the work.
             prepare()
         return False
