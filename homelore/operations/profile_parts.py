@@ -62,7 +62,7 @@ def facts_of(entity: str, view: View, moment: AsOf) -> Iterator[FactShown]:
         yield FactShown(
             attribute=spelling.setdefault(said[0], statement.attribute)
             if timeline.many
-            else statement.attribute,
+            else _fullest_name(statement, timeline),
             value=statement.value,
             since=memory.period.iso(),
             author=memory.note.author,
@@ -71,6 +71,13 @@ def facts_of(entity: str, view: View, moment: AsOf) -> Iterator[FactShown]:
             maybe_now=guesses.get(statement),
             history=() if timeline.many else _history(statement, timeline),
         )
+
+
+def _fullest_name(statement: Statement, timeline: Timeline) -> str:
+    """A bare "size" that goes on from a "shoe size" is shown as that."""
+    key = attribute_key(statement.attribute)
+    fuller = (name for name in timeline.attributes if attribute_key(name) > key)
+    return next(fuller, statement.attribute)
 
 
 def _holding(timeline: Timeline, view: View, moment: AsOf) -> list[Statement]:

@@ -44,6 +44,7 @@ def test_stale_fact_in_plain_text(family):
     family.say("Leo's shoe size is 27", on="2025-08-02")
     assert ids(family.recall("What is Mia's shoe size?"))[:2] == [new, old]
     assert superseded(family) == {old: new}
+    assert current(family, "Mia") == [("shoe size", "32")]
 
 
 def test_late_history_does_not_replace_the_current_value(family):
