@@ -89,13 +89,12 @@ def infer(
 def _is_about_something_else(candidate: Candidate, first: Topic, vectors: Vectors) -> bool:
     """As a sister's shoe size is, or the same child's clothes size."""
     own = max(candidate.topics, key=lambda t: drift.likeness(t, first, vectors), default=None)
+    words = concepts(candidate.memory.note.text)
     if own is None:
-        words = concepts(candidate.memory.note.text)
         return are_rivals(first.key, words) and first.key.isdisjoint(words)
     someone_elses = own.owner not in (first.owner, FAMILY) and first.owner != FAMILY
     if someone_elses or drift.are_apart(first, own) or own.many:
         return True
-    words = concepts(candidate.memory.note.text)
     return own.key <= words and first.key.isdisjoint(words | own.key)  # It names its own topic.
 
 
@@ -131,10 +130,6 @@ def _own_fact(candidate: Candidate, first: Topic, vectors: Vectors) -> Topic | N
     return max(told, key=lambda topic: drift.likeness(topic, first, vectors), default=None)
 
 
-def _has_digit(text: str) -> bool:
-    return any(map(str.isdigit, text))
-
-
 def _evidence(
     candidate: Candidate, earlier: list[Topic], last: Topic, vectors: Vectors
 ) -> dict[str, float]:
@@ -164,7 +159,7 @@ def _evidence(
         "tells_of_a_day": float(bool(memory.meaning.event_date) and not first.key & words),
         "spells_out_more": max(other_topics, default=0),
         "has_a_number": float(
-            bool(forms) and _has_digit(first.statement.value) and _has_digit(text)
+            bool(forms) and values.has_digit(first.statement.value) and values.has_digit(text)
         ),
         "names_attribute": float(first.key <= words),
         "long": float(np.log(max(len(text), 80) / 80)),

@@ -15,7 +15,7 @@ from homelore.indexes.view import View
 from homelore.models.embedder import Floats
 from homelore.search.question import Question
 from homelore.search.shortlist import Shortlist, Signals
-from homelore.understanding.values import could_follow
+from homelore.understanding.values import could_follow, has_digit
 from homelore.understanding.words import key_terms
 
 _BEST_MATCHES = 4
@@ -43,7 +43,7 @@ def contest(
     rows = view.vectors.rows(memories)
     shared = _rare_words_shared(memories, best, key_terms(question.text))
     topic, stated = shortlist.signals["topic"], [fact.value for fact in answer.meaning.facts[:1]]
-    has_figure = np.array([any(map(str.isdigit, memory.note.text)) for memory in memories])
+    has_figure = np.array([has_digit(memory.note.text) for memory in memories])
     meanings = [memory.meaning for memory in memories]
     signals = {
         "relevance": (scores - scores[best[0]]) / 5,

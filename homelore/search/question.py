@@ -14,7 +14,6 @@ from homelore.understanding.sketch import Person, sketch
 from homelore.understanding.words import fold, key_terms, terms
 
 _ME = regex.compile(r"\b(?:i|me|my|mine|myself)\b", regex.I)
-_US = regex.compile(r"\b(?:we|us|our|ours|family)\b", regex.I)
 _WHEN = regex.compile(r"\b(?:when|how long|(?:what|which) (?:year|month|day|date))\b", regex.I)
 _PAST = regex.compile(r"\b(?:was|were|did|had|used to|ever|happened)\b", regex.I)
 _FORMER = regex.compile(
@@ -34,7 +33,6 @@ class Question:
     ambiguous: dict[str, tuple[str, ...]] = field(default_factory=dict)
     names: str = ""  # The words for those people.
     strangers: list[str] = field(default_factory=list)  # Names that the family doesn't know.
-    about_us: bool = False
     period: Period | None = None
     asks_when: bool = False
     asks_past: bool = False
@@ -80,7 +78,6 @@ def analyse(query: str, asker: str, today: date, view: View) -> Question:
         text = text[:start] + text[end:].removeprefix("'s")
     if _ME.search(text) and not question.people:
         question.people |= set(view.directory.meant(Reference(name_key(asker))).entities)
-    question.about_us = bool(_US.search(text))
     if key_terms(text):
         question.topic = " ".join(text.split())
     return question

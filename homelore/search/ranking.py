@@ -43,9 +43,7 @@ def rank(
         return Ranked([], confident=False)
     found = in_order(question, view, evidence, shortlist, allowed, moment, limit)
     memories = list(found)
-    asked = _asked_fact(view.facts.of(memories[0]), evidence)
-    adds_up = asked is not None and view.facts.timeline(asked).many
-    if may_have_news(question, shortlist, moment) and not adds_up:
+    if may_have_news(question, shortlist, moment) and not _adds_up(memories[0], view, evidence):
         memories = _with_news(memories, question, shortlist, view, moment)
     sureness = trust(question, shortlist)
     # A score belongs to a place in the order, whichever memory has been moved there.
@@ -117,6 +115,11 @@ def _in_its_place(
     facts = {topic.statement.attribute for topic in topics}
     changes = standing.changes(view, memory, moment)
     return [change.by for change in changes if change.attribute not in facts][:1]
+
+
+def _adds_up(memory: Memory, view: View, evidence: Evidence) -> bool:
+    asked = _asked_fact(view.facts.of(memory), evidence)
+    return asked is not None and view.facts.timeline(asked).many
 
 
 def _asked_fact(topics: list[Topic], evidence: Evidence) -> Topic | None:

@@ -40,6 +40,9 @@ class Evidence:
         self._table = view.columns.table()
         self._columns = self._table.columns
         self._having: dict[str, Slots] = {}
+        self._term_coverage = self._coverage(question.terms)
+        # To live somewhere is to have an address.
+        self._asked = concepts(question.topic) | attribute_key(question.topic)
 
     def shortlist(self, allowed: Mask, size: int = SHORTLIST) -> Shortlist:
         signals = self._meaning() | self._words() | self._people() | self._time()
@@ -69,7 +72,7 @@ class Evidence:
     def _meaning(self) -> Signals:
         """Where a vector is missing, shared words stand in: the weights lean on these two."""
         whole, gist = self._question.whole, self._question.gist
-        stand_in = self._coverage(self._question.terms) * _COSINE_OF_SAME_WORDS
+        stand_in = self._term_coverage * _COSINE_OF_SAME_WORDS
         if whole is None or gist is None:
             return {"meaning": stand_in, "topic": stand_in}
         stand_in[self._view.vectors.known(self._table.slots)] = 0
@@ -90,16 +93,17 @@ class Evidence:
     def _shares(self, terms: list[str]) -> Iterator[Floats]:
         """For each term, its share by rarity, in the memories that have it."""
         rarities = {term: self._rarity(term) for term in terms[:_MOST_TERMS]}
+        total = sum(rarities.values())
         for term, rarity in rarities.items():
             share = self._zeros()
-            share[self._positions_with(term)] = rarity / sum(rarities.values())
+            share[self._positions_with(term)] = rarity / total
             yield share
 
     def _coverage(self, terms: list[str]) -> Floats:
         return sum(self._shares(terms), self._zeros())
 
     def _words(self) -> Signals:
-        coverage = self._coverage(self._question.terms)
+        coverage = self._term_coverage
         length = self._columns["words"] / max(self._columns["words"].mean(), 1)
         bm25 = coverage / (1 + _BM25_K1 * (1 - _BM25_B + _BM25_B * length))
         return {
@@ -211,8 +215,7 @@ class Evidence:
 
     def fact_fits(self, topics: list[Topic]) -> list[tuple[float, float]]:
         """How well each fact's attribute, by any name, fits the question: in meaning, in words."""
-        view, question = self._view, self._question
-        asked = concepts(question.topic) | attribute_key(question.topic)  # To live: an address.
+        view, question, asked = self._view, self._question, self._asked
         fits = []
         for topic in topics:
             if question.people and topic.owner not in (*question.people, FAMILY):

@@ -13,13 +13,13 @@ from homelore.schema.vocabulary import NOT_ATTRIBUTES, PLAIN_ATTRIBUTES, TIMED_A
 from homelore.understanding.allergy_rules import allergies_in
 from homelore.understanding.lexicon import is_given_name, is_ordinary
 from homelore.understanding.references import FAMILY, FORMAL_TITLES
+from homelore.understanding.relative_rules import SPEAKER
 from homelore.understanding.sketch import Sketch
 from homelore.understanding.terms import aspect_of, attribute_key
 from homelore.understanding.topics import TOPICS, is_personal
 from homelore.understanding.values import FEW_WORDS, FORMS, forms_of
 from homelore.understanding.words import STOP_WORDS, fold, key_terms, split, word_set
 
-_SPEAKER = "me"
 _LONGEST_SENTENCE = 400
 _NOT_ATTRIBUTES = word_set(NOT_ATTRIBUTES)
 _PLAIN_ATTRIBUTES = word_set(PLAIN_ATTRIBUTES)
@@ -157,7 +157,7 @@ class _Sentence:
     def _owner(self, written: str | None, position: int, attribute: str) -> str:
         match (written or "").lower():
             case "my":
-                return _SPEAKER
+                return SPEAKER
             case "our" | "the kids" | "the children":
                 return FAMILY
             case "his" | "her":
@@ -187,7 +187,7 @@ class _Sentence:
                 return name
         alone = not self._named(before, but) and len(self._everyone) == len(self._people)
         return (
-            _SPEAKER
+            SPEAKER
             if alone and _FIRST_PERSON.search(before) and not self._named(self.text, but)
             else SUBJECT
         )

@@ -54,6 +54,10 @@ def find(form: str, text: str) -> list[str]:
     return _PATTERNS[form].findall(text)
 
 
+def has_digit(text: str) -> bool:
+    return any(map(str.isdigit, text))
+
+
 def could_follow(value: str, text: str) -> bool:
     """Whether a text has anything of a value's kind: a figure for a size, a name for a teacher."""
     match forms_of(value)[:1]:
