@@ -1,0 +1,1 @@
+"""The pages that a family uses in a browser. They only translate to and from operations."""
