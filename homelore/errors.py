@@ -21,6 +21,12 @@ class UsageError(InvalidError):
     exit_status = 2
 
 
+class ConflictError(InvalidError):
+    """A change was based on a version that is no longer the current one."""
+
+    code = "conflict"
+
+
 class NotFoundError(HomeloreError):
     """No such thing exists, or the caller may not see it. The two look the same on purpose."""
 

@@ -1,0 +1,137 @@
+"""The arguments and results of the operations on pages and projects."""
+
+from typing import Annotated, Literal
+
+from msgspec import Meta
+
+from homelore.schema import limits
+from homelore.schema.notes import Name, Record, Value
+from homelore.schema.requests import Limit, Query, Request
+
+Folder = Literal["people", "topics", "areas"]
+PagePath = Annotated[str, Meta(min_length=1, max_length=limits.NAME_CHARACTERS + 50)]
+PageText = Annotated[str, Meta(min_length=1, max_length=limits.PAGE_CHARACTERS)]
+
+
+class ListPages(Request, frozen=True, kw_only=True):
+    query: Annotated[Query, Meta(description="Words to search for")] = ""
+    folder: Folder | None = None
+    limit: Limit = 50
+    cursor: Name | None = None
+
+
+class OfPage(Request, frozen=True, kw_only=True):
+    path: PagePath
+
+
+class OfPart(OfPage, frozen=True, kw_only=True):
+    """Besides the written part that all see, a page may have a private one and one per silo."""
+
+    private: bool = False
+    category: Name | None = None
+
+
+class ReadPage(OfPart, frozen=True, kw_only=True):
+    entry: Annotated[Name | None, Meta(description="Read it as of this history entry")] = None
+    offset: Annotated[int, Meta(ge=0, le=limits.PAGE_CHARACTERS)] = 0
+    whole: Annotated[bool, Meta(description="However long it is")] = False
+
+
+class WritePage(OfPart, frozen=True, kw_only=True):
+    text: PageText
+    version: Annotated[Name | None, Meta(description="From page_read; none if new")] = None
+
+
+class AppendToPage(OfPart, frozen=True, kw_only=True):
+    text: PageText
+
+
+class DeletePage(OfPart, frozen=True, kw_only=True):
+    version: Name | None = None
+
+
+class PageHistory(OfPage, frozen=True, kw_only=True):
+    limit: Limit = 20
+    cursor: Name | None = None
+
+
+class ErasePage(OfPart, frozen=True, kw_only=True):
+    keep_current: Annotated[bool, Meta(description="Erase only the earlier versions")] = False
+
+
+class PageListed(Record, frozen=True):
+    path: str
+    title: str
+    memories: int = 0
+    written: bool = False
+    excerpt: str | None = None  # Where a search found it.
+
+
+class PagesListed(Record, frozen=True):
+    result: tuple[PageListed, ...]
+    total: int
+    cursor: str | None = None
+
+
+class OtherPart(Record, frozen=True):
+    text: str
+    private: bool = False
+    category: str | None = None
+
+
+class PageShown(Record, frozen=True):
+    """Its texts are Markdown. `[[people/Mia|Mia]]` links a page, and `[^id]` cites a memory."""
+
+    found: bool
+    path: str
+    title: str
+    version: str  # Of the written part. `page_write` takes it.
+    written: str = ""
+    generated: str = ""
+    private: bool = False
+    category: str | None = None
+    others: tuple[OtherPart, ...] = ()  # The other written parts that the caller may see.
+    entity: str | None = None  # The id of whoever it is about.
+    more: str | None = None
+
+
+class PageChanged(Record, frozen=True):
+    path: str
+    version: str
+    entry: str | None = None  # What `undo` takes. None if the page already stood so.
+    private: bool = False
+
+
+class PageErased(Record, frozen=True):
+    path: str
+    erased: int
+    backups: tuple[str, ...] = ()  # These still hold it,
+    unchecked: tuple[str, ...] = ()  # and these files and folders could not be read.
+
+
+class ListProjects(Request, frozen=True, kw_only=True):
+    project: Annotated[Value | None, Meta(description="Only what this resolves to")] = None
+    remote: Value | None = None
+    limit: Limit = 50
+    cursor: Name | None = None
+
+
+class ProjectEdit(Request, frozen=True, kw_only=True):
+    action: Literal["add", "rename", "remove"]
+    name: Name
+    to: Name | None = None
+    folder: Value | None = None
+    remote: Value | None = None
+
+
+class ProjectShown(Record, frozen=True):
+    name: str
+    page: str
+    aliases: tuple[str, ...] = ()
+    folders: tuple[str, ...] = ()
+    remotes: tuple[str, ...] = ()
+
+
+class ProjectsListed(Record, frozen=True):
+    result: tuple[ProjectShown, ...]
+    cursor: str | None = None
