@@ -37,6 +37,20 @@ class ForbiddenError(HomeloreError):
     code = "forbidden"
 
 
+class UnauthorizedError(HomeloreError):
+    """A request over HTTP came with no credential that is good."""
+
+    code = "unauthorized"
+
+
+class ThrottledError(HomeloreError):
+    code = "throttled"
+
+    def __init__(self, message: str, retry_after: int = 60) -> None:
+        super().__init__(message)
+        self.retry_after = retry_after
+
+
 class StorageError(HomeloreError):
     """The database can't be opened or written."""
 

@@ -42,6 +42,20 @@ def _url(value: object) -> str:
     return value.rstrip("/")
 
 
+def _origin(value: object) -> str:
+    url = _url(value)
+    if not (host := url.partition("://")[2]) or set(host) & set('/?#@" \\'):
+        raise ValueError("an address with no path, such as https://lore.example.org")
+    return url.lower()
+
+
+def parse_address(value: object) -> str:
+    host, _, port = _text(value).strip().rpartition(":")
+    if not (host and port.isascii() and port.isdecimal() and int(port) < 65_536) or "/" in host:
+        raise ValueError("HOST:PORT, such as 127.0.0.1:8765")
+    return f"{host}:{int(port)}"
+
+
 def _names(value: object) -> tuple[str, ...]:
     names = value.split(",") if isinstance(value, str) else value
     if not isinstance(names, list | tuple) or not all(isinstance(name, str) for name in names):
@@ -128,6 +142,16 @@ SETTINGS = (
             "Where downloaded models are kept."),
     Setting("daemon.idle_seconds", DAEMON, _seconds, "1800",
             "A daemon that a client started exits after this long unused. 0 is never."),
+    Setting("http.listen", DAEMON, parse_address, None,
+            "Serve HTTP at HOST:PORT, for the configured database only. Unset: off."),
+    Setting("http.public_url", DAEMON, _origin, None,
+            "The address that people reach it at, such as https://lore.example.org."),
+    Setting("http.allowed_hosts", DAEMON, _names, None,
+            "More host names that it answers to."),
+    Setting("http.allowed_origins", DAEMON, _names, None,
+            "Other sites whose pages may call the API, with a token."),
+    Setting("http.trusted_proxies", DAEMON, _names, "127.0.0.1,::1",
+            "The addresses or networks whose X-Forwarded-For is believed."),
     Setting("backup.dir", DAEMON, _path, None,
             "Where daily snapshots go. Unset: homelore-snapshots, beside the database."),
     Setting("backup.keep", DAEMON, _count, "7",
@@ -189,6 +213,11 @@ class Settings:
     hooks_record: tuple[str, ...] | None
     model_dir: Path
     daemon_idle_seconds: float
+    http_listen: str | None
+    http_public_url: str | None
+    http_allowed_hosts: tuple[str, ...] | None
+    http_allowed_origins: tuple[str, ...] | None
+    http_trusted_proxies: tuple[str, ...]
     backup_dir: Path | None
     backup_keep: int
     memory_default_priority: int
@@ -216,7 +245,13 @@ class Settings:
     def of_daemon(self) -> dict[str, object]:
         """The daemon's settings as JSON values, by attribute. None of them is a secret."""
         values = {s.attribute: getattr(self, s.attribute) for s in SETTINGS if s.scope == DAEMON}
-        return {name: path_text(v) if isinstance(v, Path) else v for name, v in values.items()}
+        return {name: _as_json(value) for name, value in values.items()}
+
+
+def _as_json(value: object) -> object:
+    if isinstance(value, Path):
+        return path_text(value)
+    return list(value) if isinstance(value, tuple) else value
 
 
 def path_text(path: Path) -> str:

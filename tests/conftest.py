@@ -10,6 +10,7 @@ from homelore.log.backups import Backups
 from tests.support.daemons import stop_daemons_under
 from tests.support.fake_embedder import FakeEmbedder
 from tests.support.family import Family
+from tests.support.hosting import Hosted, hosting
 from tests.support.setting_up import Machine
 
 _STEERING = ("XDG_", "HOMELORE_", "ANTHROPIC_", "OPENAI_", "CLAUDE_", "CODEX_", "GEMINI_")
@@ -67,6 +68,12 @@ def served(tmp_path: Path) -> Iterator[Family]:
     family = Family(path, FakeEmbedder(), Backups(path, keep=3))
     yield family
     family.household.close()
+
+
+@pytest.fixture
+def hosted(family: Family) -> Iterator[Hosted]:
+    with hosting(family) as hosted:
+        yield hosted
 
 
 @pytest.fixture

@@ -1,6 +1,6 @@
 """Who is calling, and what they may see. Every operation receives one."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import date, datetime, tzinfo
@@ -8,7 +8,9 @@ from typing import Any
 
 import msgspec
 
-from homelore.errors import NotFoundError
+from homelore.auth.households import Households
+from homelore.auth.members import Identity
+from homelore.errors import NotFoundError, UnavailableError
 from homelore.household import Household
 from homelore.indexes.memory import Memory
 from homelore.indexes.timeline import AsOf
@@ -21,10 +23,18 @@ from homelore.schema.notes import DEFAULT_PRIORITY, Note
 
 @dataclass(frozen=True)
 class Daemon:
-    """What `status` says about the process that serves the call."""
+    """The process that serves the call."""
 
     socket: str = ""
     settings: dict[str, Any] = field(default_factory=dict)
+    households: Households | None = None
+    # Opens an HTTP listener, unless one will do that is open. From a host and port to its address.
+    listen: Callable[[str | None, int | None], str] | None = None
+
+    def all_households(self) -> Households:
+        if self.households is None:
+            raise UnavailableError("Only a daemon keeps members and households. Call one.")
+        return self.households
 
 
 class Rules(msgspec.Struct, frozen=True):
@@ -45,6 +55,19 @@ class Caller:
     categories: tuple[str, ...] | None = None  # None is unconfined; empty shows nothing.
     read_only: bool = False
     daemon: Daemon = field(default_factory=Daemon)
+    identity: Identity | None = None  # Who signed in. None on the socket, where nobody does.
+
+    @property
+    def is_remote(self) -> bool:
+        return self.identity is not None
+
+    @property
+    def is_owner(self) -> bool:
+        return self.identity.member.role == "owner" if self.identity else self.member == OWNER
+
+    @property
+    def household_name(self) -> str:
+        return self.daemon.all_households().name_of(self.household)
 
     def now(self) -> datetime:
         return self.household.clock().astimezone(self.zone)
@@ -106,7 +129,11 @@ class Caller:
         return name[:NAME_CHARACTERS]  # "Mia's son" is longer than any name that was checked.
 
     def asking(self, asker: str | None) -> str:
-        return self.name_for(asker) if asker else self.name
+        return self.name_for(asker) if asker and not self.is_remote else self.name
+
+    def authoring(self, author: str | None) -> str:
+        """Whoever signed in speaks only for themselves."""
+        return author if author and not self.is_remote else self.name
 
     def anchored(self, public_id: str) -> tuple[Memory, str] | None:
         """The note and name that an entity's id points at, even if since changed or forgotten."""

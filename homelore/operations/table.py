@@ -30,6 +30,9 @@ class Operation:
     destructive: bool
     tool_set: str | None  # The MCP set that offers it. None keeps it from assistants.
     in_repair: bool  # It is served even while the database is damaged.
+    local_only: bool  # It touches the server's own files or process, so HTTP doesn't offer it.
+    owner_only: bool
+    manages: bool  # It makes or ends credentials, which one that has limits must not.
 
 
 OPERATIONS: dict[str, Operation] = {}
@@ -42,6 +45,9 @@ def operation(
     destructive: bool = False,
     tool_set: str | None = None,
     in_repair: bool = False,
+    local_only: bool = False,
+    owner_only: bool = False,
+    manages: bool = False,
 ) -> Callable[[Run], Run]:
     """Declare a function as an operation. Its docstring is what assistants and users read."""
 
@@ -57,6 +63,9 @@ def operation(
             destructive=destructive,
             tool_set=tool_set,
             in_repair=in_repair,
+            local_only=local_only,
+            owner_only=owner_only,
+            manages=manages,
         )
         return run
 
@@ -69,11 +78,8 @@ def perform(caller: Caller, name: str, arguments: Mapping[str, Any]) -> dict[str
         known = ", ".join(sorted(OPERATIONS))
         raise NotFoundError(f"There is no operation {name[:80]!r}. Use one of: {known}.")
     chosen = OPERATIONS[name]
-    if chosen.writes and caller.read_only:
-        raise ForbiddenError(
-            f"This connection is read-only, so {name} changed nothing. "
-            "Connect without --read-only to make changes."
-        )
+    if reason := refusal(caller, chosen):
+        raise ForbiddenError(reason)
     request, set_aside = parse_arguments(arguments, chosen.request)
     with caller.household.gate.passing():
         if caller.household.damage and not chosen.in_repair:
@@ -83,6 +89,21 @@ def perform(caller: Caller, name: str, arguments: Mapping[str, Any]) -> dict[str
     if set_aside or isinstance(reply, Saved):
         result |= _warnings([*set_aside, *result.get("warnings", ())])
     return result
+
+
+def refusal(caller: Caller, chosen: Operation) -> str | None:
+    """Why this caller may not use this operation at all."""
+    name, identity = chosen.name, caller.identity
+    if chosen.local_only and identity:
+        return f"{name} works on the server's own machine, and not over HTTP. Run it there."
+    if chosen.writes and caller.read_only:
+        cure = "Ask an owner for access that may" if identity else "Connect without --read-only to"
+        return f"This connection is read-only, so {name} changed nothing. {cure} make changes."
+    if chosen.owner_only and not caller.is_owner:
+        return f"Only an owner may use {name}. {'Ask one' if identity else 'Leave out --as'}."
+    if chosen.manages and not (identity.manages if identity else caller.categories is None):
+        return f"{name} needs a connection with no limits of its own. Use the web interface."
+    return None
 
 
 def _warnings(warnings: list[str]) -> dict[str, list[str]]:

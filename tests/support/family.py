@@ -6,7 +6,7 @@ from datetime import UTC, datetime, timedelta
 
 from homelore.household import Household
 from homelore.operations import perform
-from homelore.operations.caller import Caller
+from homelore.operations.caller import Caller, Daemon
 
 
 class Family:
@@ -15,6 +15,7 @@ class Family:
         self.path = path
         self.embedder = embedder
         self.backups = backups
+        self.daemon = Daemon()
         self.open()
 
     def reopen(self, *statements):
@@ -37,7 +38,8 @@ class Family:
         return self.household.database.read(query)
 
     def caller(self, **fields):
-        return Caller(**{"household": self.household, "name": "Ana", "zone": UTC} | fields)
+        usual = {"household": self.household, "name": "Ana", "zone": UTC, "daemon": self.daemon}
+        return Caller(**usual | fields)
 
     def call(self, operation, /, *, caller=None, **arguments):
         return perform(caller or self.caller(), operation, arguments)

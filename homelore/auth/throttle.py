@@ -1,0 +1,37 @@
+"""A limit on how often something may be tried."""
+
+import math
+import threading
+from collections import OrderedDict
+from collections.abc import Callable
+from datetime import datetime
+
+from homelore.errors import ThrottledError
+
+_MOST_KEYS = 10_000
+
+
+class Throttle:
+    """So many tries for each key within a sliding window. What it remembers is bounded."""
+
+    def __init__(self, what: str, most: int, seconds: float, clock: Callable[[], datetime]) -> None:
+        self._what, self._most, self._seconds, self._clock = what, most, seconds, clock
+        self._tries: OrderedDict[str, list[float]] = OrderedDict()
+        self._lock = threading.Lock()
+
+    def spend(self, key: str) -> None:
+        """Count a try, or refuse it."""
+        now = self._clock().timestamp()
+        with self._lock:
+            recent = [at for at in self._tries.get(key, ()) if now - at < self._seconds]
+            if len(recent) >= self._most:
+                wait = math.ceil(recent[0] + self._seconds - now)
+                raise ThrottledError(f"Too many {self._what}. Try again in {wait} seconds.", wait)
+            self._tries[key] = [*recent, now]
+            self._tries.move_to_end(key)
+            if len(self._tries) > _MOST_KEYS:
+                self._tries.popitem(last=False)
+
+    def forgive(self, key: str) -> None:
+        with self._lock:
+            self._tries.pop(key, None)

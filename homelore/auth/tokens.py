@@ -1,0 +1,105 @@
+"""Named tokens, for programs. Only a hash of each is kept."""
+
+from contextlib import suppress
+from typing import NamedTuple
+
+from homelore.auth.credentials import Credentials, Tables, fingerprint, new_secret
+from homelore.auth.members import Identity, Member, Members, read_categories, stored_categories
+from homelore.errors import InvalidError, StorageError
+
+PREFIX = "hlt_"
+MOST_TOKENS = 100
+
+_USE_NOTED_EVERY_SECONDS = 3600
+_TABLES = Tables(
+    "tokens",
+    (
+        """CREATE TABLE tokens (
+            hash BLOB PRIMARY KEY,
+            member TEXT NOT NULL REFERENCES members (key) ON DELETE CASCADE,
+            name TEXT NOT NULL COLLATE NOCASE, categories TEXT, read_only INTEGER NOT NULL,
+            created INTEGER NOT NULL, expires INTEGER, used INTEGER,
+            UNIQUE (member, name)
+        )""",
+    ),
+)
+
+
+class Token(NamedTuple):
+    member: Member
+    name: str
+    categories: tuple[str, ...] | None
+    read_only: bool
+    created: int
+    expires: int | None
+    used: int | None = None
+
+    def has_expired(self, now: int) -> bool:
+        return self.expires is not None and self.expires <= now
+
+
+class Tokens:
+    def __init__(self, credentials: Credentials) -> None:
+        self._credentials = credentials
+        self._members = Members(credentials)
+        credentials.prepare(_TABLES)
+
+    def create(self, token: Token) -> str:
+        """Returns the secret, which can't be had again."""
+        secret, member = new_secret(PREFIX), token.member
+        with self._credentials.transaction() as transaction:
+            if self.named(member, token.name):
+                raise InvalidError(
+                    f"{member.name} already has a token named {token.name!r}. Revoke it first, "
+                    "or choose another name."
+                )
+            if len(self.of(member)) >= MOST_TOKENS:
+                raise InvalidError(f"A member has at most {MOST_TOKENS} tokens. Revoke one.")
+            limits = (stored_categories(token.categories), token.read_only)
+            transaction.execute(
+                "INSERT INTO tokens VALUES (?, ?, ?, ?, ?, ?, ?, NULL)",
+                [
+                    fingerprint(secret),
+                    member.key,
+                    token.name,
+                    *limits,
+                    token.created,
+                    token.expires,
+                ],
+            )
+        return secret
+
+    def of(self, member: Member) -> list[Token]:
+        return self._where("member = ?", member.key)
+
+    def named(self, member: Member, name: str) -> Token | None:
+        return next(iter(self._where("member = ? AND name = ?", member.key, name)), None)
+
+    def revoke(self, token: Token) -> None:
+        self._credentials.write(
+            "DELETE FROM tokens WHERE member = ? AND name = ?", [token.member.key, token.name]
+        )
+
+    def verify(self, secret: str) -> Identity | None:
+        """Nothing is cached, so a revocation holds from the very next request."""
+        now, hashed = self._credentials.seconds(), fingerprint(secret)
+        token = next(iter(self._where("hash = ?", hashed)), None)
+        if token is None or token.has_expired(now):
+            return None
+        if now - (token.used or 0) >= _USE_NOTED_EVERY_SECONDS:
+            with suppress(StorageError):  # A full disk must not lock the family out.
+                self._credentials.write("UPDATE tokens SET used = ? WHERE hash = ?", [now, hashed])
+        is_limited = token.expires is not None or token.categories is not None or token.read_only
+        return Identity(
+            token.member, f"token {token.name}", token.categories, token.read_only, not is_limited
+        )
+
+    def _where(self, condition: str, *values: object) -> list[Token]:
+        rows = self._credentials.read(
+            f"SELECT * FROM tokens WHERE {condition} ORDER BY rowid", values
+        )
+        return [
+            Token(member, name, read_categories(categories), bool(read_only), *times)
+            for _, key, name, categories, read_only, *times in rows
+            if (member := self._members.get(key))
+        ]

@@ -1,0 +1,1 @@
+"""The daemon over HTTP. Nothing here is imported until a listener opens."""

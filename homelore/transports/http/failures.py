@@ -1,0 +1,38 @@
+"""Errors as HTTP responses."""
+
+from typing import Any
+
+import msgspec
+from starlette.responses import Response
+
+from homelore.client import wire
+from homelore.errors import HomeloreError, ThrottledError
+
+STATUSES = {
+    "invalid": 400,
+    "usage": 400,
+    "unauthorized": 401,
+    "forbidden": 403,
+    "not_found": 404,
+    "conflict": 409,
+    "throttled": 429,
+    "unavailable": 503,
+    "damaged": 503,
+    "no_room": 507,
+}
+
+
+def status_of(error: HomeloreError) -> int:
+    return STATUSES.get(error.code, 500)
+
+
+def json_response(content: Any, status: int = 200) -> Response:
+    return Response(msgspec.json.encode(content), status, media_type="application/json")
+
+
+def failure(error: HomeloreError, status: int | None = None) -> Response:
+    """The body is what the socket would have sent."""
+    response = json_response(wire.error_message(error), status or status_of(error))
+    if isinstance(error, ThrottledError):
+        response.headers["Retry-After"] = str(error.retry_after)
+    return response

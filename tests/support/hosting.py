@@ -1,0 +1,66 @@
+"""The family server in this process: real routes and guards, with no socket."""
+
+from contextlib import contextmanager
+from datetime import UTC
+
+from homelore.auth.households import Households
+from homelore.auth.tokens import Token
+from homelore.household import Household
+from homelore.log.backups import Backups
+from homelore.operations.caller import Daemon
+from homelore.settings import load_settings
+
+ADDRESS = "http://127.0.0.1:8765"
+
+
+class Hosted:
+    """`client` has no credential. Time is the family's `now`."""
+
+    def __init__(self, family, **settings):
+        from starlette.testclient import TestClient
+
+        from homelore.transports.http.app import build_app
+        from homelore.transports.http.site import Site
+
+        self.family = family
+        self.households = Households(family.household, self._open)
+        loaded = load_settings(db_path=family.path, **settings)
+        self.daemon = family.daemon = Daemon("/the/socket", loaded.of_daemon(), self.households)
+        self.site = Site(loaded, self.daemon, UTC, ADDRESS)
+        self.app = build_app(self.site)
+        self.client = TestClient(self.app, base_url=self.site.url, follow_redirects=False)
+
+    def member(self, name, role="member", household="main", **fields):
+        members = self.households.members
+        return members.named(household, name) or members.add(household, name, role, **fields)
+
+    def token(self, member, name="test", *, categories=None, read_only=False, expires=None):
+        now = self.households.credentials.seconds()
+        token = Token(member, name, categories, read_only, now, expires)
+        return self.households.tokens.create(token)
+
+    def post(self, token, operation, /, **arguments):
+        return self.client.post(f"/api/v1/{operation}", json=arguments, headers=bearer(token))
+
+    def call(self, token, operation, /, **arguments):
+        response = self.post(token, operation, **arguments)
+        assert response.status_code == 200, response.text
+        return response.json()
+
+    def _open(self, path):
+        household = Household(path, self.family.household.clock, backups=Backups(path))
+        household.errands.patience_seconds = 60
+        household.use_embedder(self.family.embedder)
+        return household
+
+
+def bearer(token):
+    return {"Authorization": f"Bearer {token}"}
+
+
+@contextmanager
+def hosting(family, **settings):
+    hosted = Hosted(family, **settings)
+    with hosted.client:
+        yield hosted
+    hosted.households.close()
