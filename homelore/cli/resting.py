@@ -18,7 +18,7 @@ from homelore.settings import Settings
 
 # The command line may not import the log, so a test holds these to what the daemon says.
 APPLICATION_ID = 0x484C4F52
-NEWEST_FORMAT = 3
+NEWEST_FORMAT = 4
 _VISIBLE_MEMORIES = """
     CREATE TEMP TABLE visible AS
     SELECT first.sequence AS slot, json_extract(newest.payload, '$.private') IS TRUE AS private

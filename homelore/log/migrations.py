@@ -64,10 +64,27 @@ def add_checksums(connection: sqlite3.Connection) -> None:
         checksums.fill(connection, table)
 
 
+def add_consolidation_and_pages(connection: sqlite3.Connection) -> None:
+    """Pages need no table: they are entries, which an older release must never meet."""
+    for column in (
+        "title TEXT",
+        "author TEXT",  # Who "I" is,
+        "zone TEXT",  # and where.
+        "shared INTEGER",  # NULL is private.
+        "forgotten TEXT",  # The ids of the memories that were forgotten with it. NULL if it wasn't.
+        "skimmed INTEGER",  # How many of its messages the local reader has been through,
+        "studied INTEGER",  # and how many a language model or an assistant has.
+        "heard_at TEXT",  # When its last message arrived, in UTC.
+        "revision TEXT",  # The client's mark for the state of its transcript.
+    ):
+        connection.execute(f"ALTER TABLE conversations ADD COLUMN {column}")
+
+
 MIGRATIONS: list[Callable[[sqlite3.Connection], None]] = [
     create_log,
     add_conversations,
     add_checksums,
+    add_consolidation_and_pages,
 ]
 
 

@@ -76,5 +76,6 @@ class Note(Structure, frozen=True, kw_only=True):
     private: bool = False
     by_hand: bool = False  # It was made to set one fact, date or relation, and so settles it.
     from_prompt: bool = False  # A hook saved it, so the assistant may be about to save it too.
+    conversation: str | None = None  # The id of the one that it was learned from.
     project: str | None = None  # The folder, or the name, of the project where it was said,
     remote: str | None = None  # and its git remote, as `schema.projects.plain_remote` spells it.
