@@ -67,6 +67,7 @@ def add_checksums(connection: sqlite3.Connection) -> None:
 def add_consolidation_and_pages(connection: sqlite3.Connection) -> None:
     """Pages need no table: they are entries, which an older release must never meet."""
     for column in (
+        "remote TEXT",  # The address of its project's repository.
         "title TEXT",
         "author TEXT",  # Who "I" is,
         "zone TEXT",  # and where.
