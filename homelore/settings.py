@@ -136,6 +136,8 @@ SETTINGS = (
             "Confine the connection to these categories."),
     Setting("read_only", CONNECTION, _switch, "false",
             "Refuse every change, and list no tool that writes."),
+    Setting("household", CONNECTION, _text, None,
+            "Which of this machine's households to use. Unset: the first, main."),
     Setting("hooks.record", CONNECTION, _names, None,
             "The clients whose conversations are recorded, privately, or all. Unset: none."),
     Setting("model_dir", DAEMON, _path, "~/.cache/homelore/models",
@@ -210,6 +212,7 @@ class Settings:
     tools: tuple[str, ...]
     categories: tuple[str, ...] | None
     read_only: bool
+    household: str | None
     hooks_record: tuple[str, ...] | None
     model_dir: Path
     daemon_idle_seconds: float
@@ -241,6 +244,11 @@ class Settings:
     def __init__(self) -> None:
         self.chosen: set[str] = set()  # The attributes that were set, not left at their default.
         self.warnings: list[str] = []  # Unknown keys. A connection's warnings include these.
+        self.stays_local = False  # A database that is named by a flag is used even after `login`.
+
+    def as_variable(self, setting: Setting) -> str:
+        value = getattr(self, setting.attribute)
+        return ",".join(value) if isinstance(value, tuple) else str(value)
 
     def of_daemon(self) -> dict[str, object]:
         """The daemon's settings as JSON values, by attribute. None of them is a secret."""
@@ -264,6 +272,7 @@ def load_settings(**flags: object) -> Settings:
     if unknown := flags.keys() - {setting.attribute for setting in SETTINGS}:
         raise TypeError(f"No such setting: {', '.join(sorted(unknown))}")
     settings = Settings()
+    settings.stays_local = flags.get("db_path") is not None
     config, *others = SETTINGS
     _resolve(settings, config, flags, {})
     in_file = _read_config(settings.config)

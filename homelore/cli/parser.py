@@ -42,6 +42,8 @@ COMMANDS = {
     "status": ("status", "Show whether the daemon runs, and what work is waiting"),
     "stop": ("stop", "Stop the daemon"),
     "doctor": ("doctor", "Find what is wrong, and say how to cure it"),
+    "login": ("login", "Use a family's server from this machine"),
+    "logout": ("logout", "Stop using a family's server"),
     "uninstall": ("uninstall", "Disconnect assistants"),
     "config": ("config", "Print an example config.toml"),
     "completion": ("completion", "Print a completion script for a shell"),

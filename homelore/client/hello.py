@@ -140,6 +140,8 @@ def _hello(settings: Settings, mode: str, member: str | None) -> dict[str, objec
         "tools": settings.tools,
         "categories": settings.categories,
         "read_only": settings.read_only,
+        "household": settings.household,
+        "local": settings.stays_local,
     }
 
 

@@ -30,6 +30,11 @@ def log_path(settings: Settings) -> Path:
     return beside_database(settings, "log")
 
 
+def login_path(settings: Settings) -> Path:
+    """While this file exists, the database's clients use a family's server instead."""
+    return beside_database(settings, "login")
+
+
 def snapshot_folder(settings: Settings) -> Path:
     return settings.backup_dir or usual_snapshot_folder(database_path(settings))
 

@@ -77,12 +77,16 @@ def decode(line: bytes) -> dict[str, Any]:
     message: dict[str, Any] = json.loads(line)
     if "error" not in message:
         return message
+    raise error_from(message["error"]["code"], message["error"]["message"])
+
+
+def error_from(code: str, message: str) -> errors.HomeloreError:
     kinds = {
         kind.code: kind
         for kind in vars(errors).values()
         if isinstance(kind, type) and issubclass(kind, errors.HomeloreError)
     }
-    raise kinds.get(message["error"]["code"], errors.HomeloreError)(message["error"]["message"])
+    return kinds.get(code, errors.HomeloreError)(message)
 
 
 def is_newer(version: str, than: str) -> bool:

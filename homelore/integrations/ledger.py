@@ -5,6 +5,7 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
+from homelore.client.writing import write_atomically
 from homelore.integrations import saving
 from homelore.integrations.clients import FOLDER_VARIABLES, Client, known_clients
 
@@ -47,7 +48,7 @@ class Ledger:
 
     def _save(self) -> None:
         kept = {"variables": self._shells, "removed": sorted(self._removed)}
-        saving.write_atomically(_path(), json.dumps(kept, indent=2).encode())
+        write_atomically(_path(), json.dumps(kept, indent=2).encode())
 
 
 def _identity(client: Client) -> str:

@@ -8,10 +8,9 @@ how it was before the latest change, and an empty `NAME.made` marks a file or fo
 import hashlib
 import os
 import stat
-import tempfile
-from contextlib import suppress
 from pathlib import Path
 
+from homelore.client.writing import write_atomically
 from homelore.integrations.clients import folder_from
 from homelore.integrations.drafts import ConfigError, Draft, content_of
 
@@ -61,25 +60,6 @@ def save(draft: Draft, *, keep_original: bool) -> None:
             f"Can't write {error.filename or draft.path}: {error.strerror}. "
             "Check the folder's permissions and space."
         ) from None
-
-
-def write_atomically(path: Path, content: bytes) -> None:
-    """An existing file keeps its mode and owner. A new one is for its owner only."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    descriptor, name = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}.")
-    try:
-        with os.fdopen(descriptor, "wb") as file:
-            if path.exists():
-                old = path.stat()
-                with suppress(PermissionError):
-                    os.fchown(descriptor, old.st_uid, old.st_gid)
-                os.fchmod(descriptor, stat.S_IMODE(old.st_mode))
-            file.write(content)
-            file.flush()
-            os.fsync(descriptor)
-        Path(name).replace(path)
-    finally:
-        Path(name).unlink(missing_ok=True)
 
 
 def _keep_original(draft: Draft) -> None:

@@ -1,6 +1,6 @@
 """Who is calling, and what they may see. Every operation receives one."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Awaitable, Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import date, datetime, tzinfo
@@ -20,6 +20,9 @@ from homelore.schema.limits import NAME_CHARACTERS
 from homelore.schema.members import OWNER
 from homelore.schema.notes import DEFAULT_PRIORITY, Note
 
+# Runs an operation on the family's server. It gives None if this machine is logged in to none.
+Forward = Callable[[str, Mapping[str, Any]], Awaitable[dict[str, Any] | None]]
+
 
 @dataclass(frozen=True)
 class Daemon:
@@ -30,6 +33,8 @@ class Daemon:
     households: Households | None = None
     # Opens an HTTP listener, unless one will do that is open. From a host and port to its address.
     listen: Callable[[str | None, int | None], str] | None = None
+    # The open listeners' addresses, and why one that should be open is not.
+    listening: Callable[[], tuple[tuple[str, ...], str | None]] = lambda: ((), None)
 
     def all_households(self) -> Households:
         if self.households is None:
@@ -56,6 +61,7 @@ class Caller:
     read_only: bool = False
     daemon: Daemon = field(default_factory=Daemon)
     identity: Identity | None = None  # Who signed in. None on the socket, where nobody does.
+    forward: Forward | None = None
 
     @property
     def is_remote(self) -> bool:

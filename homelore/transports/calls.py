@@ -17,6 +17,8 @@ logger = logging.getLogger(__name__)
 async def call(caller: Caller, name: str, arguments: Mapping[str, Any]) -> dict[str, Any]:
     """Perform it in a worker thread. Whatever goes wrong is raised as a HomeloreError."""
     try:
+        if caller.forward and (reply := await caller.forward(name, arguments)) is not None:
+            return reply
         return await anyio.to_thread.run_sync(perform, caller, name, arguments)
     except HomeloreError:
         raise

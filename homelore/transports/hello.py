@@ -1,5 +1,7 @@
 """The hello that opens a connection, and the caller that it describes."""
 
+import os
+import time
 from contextlib import suppress
 from datetime import timedelta, timezone, tzinfo
 from pathlib import Path
@@ -32,6 +34,8 @@ class Hello(msgspec.Struct, frozen=True, kw_only=True):
     tools: tuple[str, ...] = ("core",)
     categories: tuple[str, ...] | None = None
     read_only: bool = False
+    household: str | None = None
+    local: bool = False  # Even after `homelore login`.
 
 
 def read_hello(line: bytes) -> Hello:
@@ -53,6 +57,14 @@ def caller_for(hello: Hello, household: Household, daemon: Daemon, default_user:
         categories=hello.categories,
         read_only=hello.read_only,
         daemon=daemon,
+    )
+
+
+def own_zone(name: str | None) -> tzinfo:
+    """For a caller over HTTP, who may have none: the zone of this name, or else this machine's."""
+    variable, offset = os.environ.get("TZ"), time.localtime().tm_gmtoff
+    return zone_of(
+        Hello(version="", mode="rpc", timezone=name, tz_variable=variable, utc_offset=offset)
     )
 
 

@@ -6,6 +6,7 @@ import os
 import socket
 import time
 from collections.abc import Callable
+from dataclasses import replace
 
 import anyio
 import anyio.to_thread
@@ -17,6 +18,7 @@ from homelore.errors import HomeloreError
 from homelore.household import Household
 from homelore.operations.caller import Daemon
 from homelore.settings import Settings, path_text
+from homelore.transports.forwarding import Forwarder
 from homelore.transports.hello import Hello, caller_for, read_hello
 from homelore.transports.lines import Lines
 from homelore.transports.messages import decode_message
@@ -116,6 +118,7 @@ class SocketServer:
             await self._stop_on_request(client, hello)
             return
         caller = caller_for(hello, self._household, self._daemon, self._settings.user)
+        caller = replace(caller, forward=Forwarder(self._settings, hello))
         if hello.mode == "rpc":
             if await self._welcome(client):
                 await serve_rpc(client, caller)

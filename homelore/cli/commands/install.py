@@ -12,8 +12,9 @@ from homelore.cli.setup.interview import KEY_FILE, Answers, Interview
 from homelore.cli.setup.reporting import Report, add_shared_flags, homely, named_clients
 from homelore.cli.terminal import Terminal
 from homelore.client import connect, stop_daemon
+from homelore.client.writing import write_atomically
 from homelore.errors import HomeloreError, NotFoundError
-from homelore.integrations import program, saving, service
+from homelore.integrations import program, service
 from homelore.integrations.clients import Client, known_clients
 from homelore.integrations.launch import Launch, Silo
 from homelore.integrations.ledger import Ledger
@@ -115,7 +116,7 @@ def _set_up_homelore(report: Report, settings: Settings, answers: Answers) -> li
         )
     if answers.key:
         key_file = settings.config.with_name(KEY_FILE)
-        saving.write_atomically(key_file, f"{answers.key}\n".encode())
+        write_atomically(key_file, f"{answers.key}\n".encode())
         key_file.chmod(0o600)
         part.changes.append(f"Saved the key in {homely(key_file)}")
     report.save(part, config)

@@ -21,4 +21,5 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> int:
     settings = load_settings(**flags.given(options, "db_path", "tools", "categories", "read_only"))
+    settings.stays_local = False  # `install` names the database for every assistant.
     return shim.run(settings, options.member)

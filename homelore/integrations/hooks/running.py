@@ -172,6 +172,7 @@ class _Hook:
         from homelore.settings import load_settings
 
         self._loaded = self._loaded or load_settings(db_path=self._db_path)
+        self._loaded.stays_local = False  # `install` names the database for every hook.
         return self._loaded
 
     def _call(self, operation: str, arguments: Mapping[str, object]) -> dict[str, Any]:

@@ -1,0 +1,89 @@
+"""From then on, this machine's commands, assistants and hooks use that server. The local
+database is left as it is, and a command still reaches it with --db-path."""
+
+from __future__ import annotations
+
+import argparse
+import sys
+from contextlib import suppress
+
+from msgspec.structs import replace
+
+from homelore.cli import options as flags
+from homelore.cli.daemon_calls import settings_for
+from homelore.cli.terminal import BOLD, DIM, GREEN, Terminal
+from homelore.errors import ForbiddenError, HomeloreError, StorageError, UsageError
+from homelore.remote import grants
+from homelore.remote.calling import member_name
+from homelore.remote.login import Login, read_login, write_login
+from homelore.remote.network import is_protected, server_address
+from homelore.schema.oauth import DEVICE_CLIENT
+from homelore.settings import Settings
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("url", type=flags.name, metavar="URL", help="the family's server")
+    parser.add_argument(
+        "--token",
+        type=flags.name,
+        help="use a token from `homelore token create` and no browser; - reads standard input",
+    )
+    parser.add_argument(
+        "--client-id",
+        type=flags.name,
+        default=DEVICE_CLIENT,
+        metavar="ID",
+        help="this command's name at an outside authorization server (default: %(default)s)",
+    )
+    flags.add_database(parser, "the database whose assistants are to use the server instead")
+    flags.add_json(parser)
+
+
+def run(options: argparse.Namespace) -> int:
+    settings, url = settings_for(options), server_address(options.url)
+    if not is_protected(url):
+        Terminal(sys.stderr).warning(
+            f"{url} is not https. Go on only if the network is private, as a tailnet is."
+        )
+    if options.token:
+        login = Login(url=url, access_token=_token(options.token))
+    else:
+        login = grants.sign_in(url, options.client_id, _show_code)
+    if (member := member_name(login)) is None:
+        raise ForbiddenError(
+            f"{url} did not accept the token. It may be mistyped, expired or revoked, or its "
+            "holder may not be a member. Ask the server's owner."
+        )
+    _replace_login(settings, replace(login, member=member))
+    out = Terminal(sys.stdout)
+    if options.json:
+        out.json({"server": url, "member": member})
+    else:
+        out.line(f"Logged in to {url} as {member}.", GREEN)
+        out.line("This machine's commands, assistants and hooks now use that server.")
+    return 0
+
+
+def _token(given: str) -> str:
+    token = flags.words_or_input([given]).strip()
+    if not token or not all("!" <= character <= "~" for character in token):
+        raise UsageError("That is not a token. Give the one that `homelore token create` printed.")
+    return token
+
+
+def _show_code(code: grants.DeviceCode) -> None:
+    out = Terminal(sys.stderr)
+    out.line("Open this in a browser, on any device:")
+    out.command(code.verification_uri_complete or code.verification_uri)
+    out.line(f"The code is {code.user_code}", BOLD)
+    out.line("Waiting for you to approve it.", DIM)
+
+
+def _replace_login(settings: Settings, login: Login) -> None:
+    earlier = None
+    with suppress(StorageError):  # A new login is the cure for a file that can't be read.
+        earlier = read_login(settings)
+    write_login(settings, login)
+    if earlier:
+        with suppress(HomeloreError):  # Its server may be why the user has moved on.
+            grants.give_back(earlier)

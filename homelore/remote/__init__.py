@@ -1,0 +1,1 @@
+"""Using a family's server from another machine."""
