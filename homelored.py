@@ -15,7 +15,7 @@ from homelore.client.launcher import record_launcher, this_launcher
 from homelore.daemon import process, service
 from homelore.daemon.logs import start_logging
 from homelore.daemon.ownership import AlreadyRunningError, Ownership
-from homelore.errors import HomeloreError
+from homelore.errors import HomeloreError, UnavailableError
 from homelore.settings import Settings, load_settings
 
 # The indexes are many small, lasting objects, which frequent collections walk again and again.
@@ -33,6 +33,7 @@ def main(argv: Sequence[str] | None = None) -> NoReturn:
         print_check(options.db_path)
         process.leave(0)
     starter = process.detach() if options.on_demand else process.Terminal()
+    is_watched = not (options.on_demand or options.service)
     status = 0
     try:
         settings = load_settings(db_path=options.db_path)
@@ -40,7 +41,12 @@ def main(argv: Sequence[str] | None = None) -> NoReturn:
             if not options.on_demand:  # A client has already chosen the newest.
                 process.defer_to_newer_installation(settings, arguments)
             try:
-                run(settings, on_demand=options.on_demand, on_ready=starter.ready)
+                run(
+                    settings,
+                    on_demand=options.on_demand,
+                    is_watched=is_watched,
+                    on_ready=starter.ready,
+                )
                 break
             except AlreadyRunningError:
                 if not options.service:
@@ -63,7 +69,9 @@ def main(argv: Sequence[str] | None = None) -> NoReturn:
     process.leave(status)
 
 
-def run(settings: Settings, *, on_demand: bool, on_ready: Callable[[], None]) -> None:
+def run(
+    settings: Settings, *, on_demand: bool, is_watched: bool, on_ready: Callable[[], None]
+) -> None:
     """Serve until told to stop, then leave the database whole and in one file."""
     os.umask(0o077)
     process.hold_stop_signals()
@@ -76,25 +84,24 @@ def run(settings: Settings, *, on_demand: bool, on_ready: Callable[[], None]) ->
             logger.warning("%s", warning)
 
         # These are slow to import, and a daemon that loses the race for the lock needs none.
+        from homelore.daemon.hosting import Host
         from homelore.daemon.serving import serve
-        from homelore.household import Household
-        from homelore.log.backups import Backups
-        from homelore.workers.crew import Workers
 
-        database = places.database_path(settings)
-        backups = Backups(database, settings.backup_dir, settings.backup_keep)
-        household = Household(database, backups=backups)
-        cleanup.callback(household.close)
-        workers = Workers(household, settings)
-        cleanup.callback(workers.stop)
-        workers.start()
+        host = Host(settings)
+        cleanup.callback(host.close)
+        try:
+            host.listeners.open_configured()
+        except UnavailableError as error:
+            if is_watched:
+                raise
+            logger.error("%s", str(error))  # `status` says so too, and the socket still serves.
 
         logger.info(
             "Version %s serves %s as process %d", __version__, settings.db_path, os.getpid()
         )
         on_ready()
         idle_seconds = settings.daemon_idle_seconds if on_demand else 0
-        serve(settings, ownership, household, workers, idle_seconds)
+        serve(settings, ownership, host, idle_seconds)
     logger.info("Stopped")
 
 

@@ -73,3 +73,14 @@ class UnavailableError(HomeloreError):
     """The daemon or a model can't be reached now. Trying again later may work."""
 
     code = "unavailable"
+
+
+def without_paths(error: HomeloreError) -> HomeloreError:
+    """For someone on another machine, who can't mend the server's files and needn't know them."""
+    if not isinstance(error, StorageError):
+        return error
+    faults = {NoRoomError: "disk is full", DamagedError: "database is damaged"}
+    return type(error)(
+        f"The server's {faults.get(type(error), 'files could not be used')}, so this was not "
+        "done. Ask whoever runs it to look at `homelore doctor` there."
+    )

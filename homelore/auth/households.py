@@ -1,15 +1,17 @@
 """The families that one daemon serves, each in a file of its own, and who may reach them."""
 
+import shutil
 import threading
 from collections.abc import Callable
 from functools import cached_property
 from pathlib import Path
 
 from homelore.auth.credentials import Credentials
-from homelore.auth.members import Members
+from homelore.auth.members import Member, Members
 from homelore.auth.tokens import Tokens
-from homelore.errors import InvalidError, NotFoundError
+from homelore.errors import InvalidError, NotFoundError, UnavailableError
 from homelore.household import Household
+from homelore.log import files
 from homelore.schema.households import (
     FIRST,
     credentials_path,
@@ -17,6 +19,8 @@ from homelore.schema.households import (
     household_name,
     names_beside,
 )
+
+_REMOVED = "This household was removed from the server. Ask whoever runs it."
 
 
 class Households:
@@ -33,6 +37,7 @@ class Households:
         self._open_file, self._close_file = open_file, close_file
         self._opened = {FIRST: first}
         self._lock = threading.RLock()
+        self._is_closed = False
 
     @cached_property
     def members(self) -> Members:
@@ -49,7 +54,7 @@ class Households:
         for name, opened in self._opened.copy().items():
             if opened is household:
                 return name
-        raise NotFoundError("This household was removed from the server. Connect again.")
+        raise NotFoundError(_REMOVED)
 
     def get(self, name: str) -> Household:
         """It blocks while the file is first opened."""
@@ -68,14 +73,48 @@ class Households:
         with self._lock:
             if name in self.names():
                 raise InvalidError(f"There is already a household {name!r}. Choose another name.")
+            self._dismiss(name)  # Those of a namesake whose file was deleted by hand.
             return self._open(name)
+
+    def reopened(self, name: str) -> Household:
+        """For a restore: it starts empty if its file is lost, and its members stay."""
+        with self._lock:
+            return self._opened.get(name) or self._open(name)
+
+    def members_of(self, name: str) -> list[Member]:
+        """It makes no file of credentials where nobody has needed one."""
+        return self.members.of(name) if self.credentials.path.exists() else []
+
+    def remove(self, name: str) -> Path:
+        """Returns the folder that now holds its file and its snapshots."""
+        if name == FIRST:
+            raise InvalidError(f"{FIRST} is this server's own household. Name another.")
+        household = self.get(name)
+        self._dismiss(name)
+        with household.gate.shut(), self._lock, files.explained("set aside", household.path):
+            self.name_of(household)  # Another call may have removed it meanwhile.
+            aside = household.path.parent / "removed" / f"{name}-{household.clock():%Y%m%dT%H%M%S}"
+            aside.mkdir(mode=0o700, parents=True, exist_ok=True)
+            household.damage = _REMOVED
+            self._close_file(self._opened.pop(name))
+            household.path.rename(aside / household.path.name)
+            if household.backups.folder.is_dir():
+                shutil.move(household.backups.folder, aside / "snapshots")
+        return aside
 
     def close(self) -> None:
         with self._lock:
+            self._is_closed = True
             for household in self._opened.values():
                 self._close_file(household)
             self.credentials.close()
 
+    def _dismiss(self, name: str) -> None:
+        for member in self.members_of(name):
+            self.members.remove(member)
+
     def _open(self, name: str) -> Household:
+        if self._is_closed:
+            raise UnavailableError("The daemon is stopping. Try again.")
         self._opened[name] = self._open_file(file_of(self.first.path, name))
         return self._opened[name]

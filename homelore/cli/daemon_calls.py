@@ -42,7 +42,7 @@ class Calls:
 
 
 def settings_for(options: argparse.Namespace) -> Settings:
-    return load_settings(db_path=options.db_path)
+    return load_settings(db_path=options.db_path, household=getattr(options, "household", None))
 
 
 def answer(

@@ -76,12 +76,25 @@ def add_member(parser: argparse.ArgumentParser) -> None:
     )
 
 
+def add_household(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--household", type=name, metavar="NAME", help="on a machine that keeps several, this one"
+    )
+
+
+def add_categories(parser: argparse._ActionsContainer, help: str) -> None:
+    parser.add_argument(
+        "--categories", type=lambda names: name(names).split(","), metavar="A,B", help=help
+    )
+
+
 def add_json(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print JSON")
 
 
 def add_common(parser: argparse.ArgumentParser) -> None:
     add_database(parser)
+    add_household(parser)
     add_member(parser)
     add_json(parser)
 

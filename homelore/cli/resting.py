@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 from homelore.client.choices import choice_of
-from homelore.client.places import database_path
+from homelore.client.places import database_path, household_path
 from homelore.errors import StorageError
 from homelore.importers.old_homelore import how_to_import, is_old_database
 from homelore.schema.members import member_id, plain
@@ -59,7 +59,7 @@ class Model(NamedTuple):
 
 def count_at_rest(settings: Settings, member: str | None) -> Counts:
     """What a daemon would say, if one were started now with these settings."""
-    with _reading(database_path(settings)) as connection:
+    with _reading(household_path(settings)) as connection:
         if connection is None:
             return Counts()
         connection.create_function("is_shown", 1, partial(_is_shown, settings.categories))

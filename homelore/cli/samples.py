@@ -15,7 +15,7 @@ DEMO_FAMILY = resources.files("fixtures") / "demo_family"
 
 
 def keyless_settings(db_path: str) -> Settings:
-    return load_settings(db_path=db_path, extractor_backend="none")
+    return load_settings(db_path=db_path, extractor_backend="none", household="main")
 
 
 def read_records(source: Traversable) -> Iterator[Record]:

@@ -29,7 +29,7 @@ class Launcher:
         environment = dict(os.environ, HOMELORE_CONFIG=str(settings.config))
         for setting in SETTINGS:
             if setting.scope == DAEMON and setting.attribute in settings.chosen:
-                environment[setting.variable] = str(getattr(settings, setting.attribute))
+                environment[setting.variable] = settings.as_variable(setting)
         folders = [self.root, *environment.get("PYTHONPATH", "").split(os.pathsep)]
         environment["PYTHONPATH"] = os.pathsep.join(filter(None, folders))
         return environment

@@ -18,6 +18,16 @@ def database_path(settings: Settings) -> Path:
     return Path(os.path.realpath(settings.db_path))
 
 
+def household_path(settings: Settings) -> Path:
+    """The file of the household that these settings choose."""
+    if not settings.household:
+        return database_path(settings)
+
+    from homelore.schema.households import file_of, household_name
+
+    return file_of(database_path(settings), household_name(settings.household))
+
+
 def beside_database(settings: Settings, suffix: str) -> Path:
     return Path(f"{database_path(settings)}.{suffix}")
 

@@ -9,11 +9,10 @@ from collections.abc import AsyncIterator
 import anyio
 
 from homelore.daemon import process
+from homelore.daemon.hosting import Host
 from homelore.daemon.ownership import Ownership
-from homelore.household import Household
 from homelore.settings import Settings
 from homelore.transports.socket_server import SocketServer
-from homelore.workers.crew import Workers
 
 STOP_SECONDS = 45
 _CHECK_SECONDS = 2
@@ -21,27 +20,22 @@ _CHECK_SECONDS = 2
 logger = logging.getLogger(__name__)
 
 
-def serve(
-    settings: Settings,
-    ownership: Ownership,
-    household: Household,
-    workers: Workers,
-    idle_seconds: float,
-) -> None:
+def serve(settings: Settings, ownership: Ownership, host: Host, idle_seconds: float) -> None:
     """Returns once every call that was taken has been answered. 0 idle seconds is for ever."""
 
     async def until_stopped() -> None:
-        server = SocketServer(settings, household, workers.offer_key)
+        server = SocketServer(settings, host.daemon, host.offer_key)
         with anyio.open_signal_receiver(*process.heeded_signals()) as signals:
             async with anyio.create_task_group() as watchers:
                 watchers.start_soon(_watch_signals, signals, server)
-                watchers.start_soon(_watch_use, server, ownership, workers, idle_seconds)
+                watchers.start_soon(_watch_use, server, ownership, host, idle_seconds)
                 await server.serve(ownership.listener, on_stopping=begin_stopping)
                 watchers.cancel_scope.cancel()
         process.hold_stop_signals()  # A second signal must not cut the database's closing short.
 
     def begin_stopping() -> None:
         ownership.stop_listening()
+        host.listeners.stop()
         last_resort = threading.Timer(STOP_SECONDS, _give_up)
         last_resort.daemon = True
         last_resort.start()
@@ -63,12 +57,12 @@ async def _watch_signals(signals: AsyncIterator[signal.Signals], server: SocketS
 
 
 async def _watch_use(
-    server: SocketServer, ownership: Ownership, workers: Workers, idle_seconds: float
+    server: SocketServer, ownership: Ownership, host: Host, idle_seconds: float
 ) -> None:
     last_use = time.monotonic()
     while True:
         await anyio.sleep(min(idle_seconds or _CHECK_SECONDS, _CHECK_SECONDS))
-        if server.has_clients or workers.busy:
+        if host.is_in_use() or server.has_clients:
             last_use = time.monotonic()
         if not ownership.is_intact():
             server.stop("its lock or socket was deleted")

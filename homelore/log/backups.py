@@ -12,11 +12,13 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import NamedTuple
 
-from homelore.client.places import usual_snapshot_folder
+from homelore.client.places import database_path, snapshot_folder, usual_snapshot_folder
 from homelore.errors import DamagedError, InvalidError, NotFoundError, StorageError
 from homelore.log import checksums, files
 from homelore.log.database import ForeignError, refuse_strangers
 from homelore.log.soundness import log_fault
+from homelore.schema.households import FIRST, backups_in, name_of_backup
+from homelore.settings import Settings
 
 DAILY, BY_HAND, SET_ASIDE = "daily", "backup", "replaced"
 FOLDER_KEY = "backup_folder:"  # In `meta`, followed by the address of a folder that was used.
@@ -66,6 +68,9 @@ class Backups:
     def take(self, folder: Path, now: datetime, kind: str = BY_HAND) -> Path:
         """The copy gets its name only once it has been read back and found sound."""
         with files.explained("back up to", folder):
+            if name_of_backup(folder / self.database.name):  # It is two deep in the chosen folder.
+                for outer in (folder.parent.parent, folder.parent):
+                    outer.mkdir(mode=0o700, parents=kind == BY_HAND, exist_ok=True)
             folder.mkdir(mode=0o700, parents=kind == BY_HAND, exist_ok=True)
             with files.draft(self._draft_in(folder)) as draft:
                 with files.reading(self.database) as live, closing(files.connect(draft)) as copy:
@@ -242,6 +247,12 @@ class Backups:
         with suppress(OSError):
             return copies_in(folder)
         return []
+
+
+def backups_of(database: Path, settings: Settings) -> Backups:
+    """Of any household's file, as the daemon with these settings keeps them."""
+    name = FIRST if database == database_path(settings) else database.stem
+    return Backups(database, backups_in(snapshot_folder(settings), name), settings.backup_keep)
 
 
 def record_folder(transaction: sqlite3.Connection, folder: Path) -> None:

@@ -3,6 +3,8 @@
 None of these is in a tool set. What an assistant forgets, a person can always restore.
 """
 
+from pathlib import Path
+
 from homelore.errors import ForbiddenError, InvalidError, StorageError
 from homelore.indexes.memory import Memory
 from homelore.log.entries import Draft
@@ -10,7 +12,6 @@ from homelore.operations.caller import Caller
 from homelore.operations.paging import page_of
 from homelore.operations.presenting import room_for
 from homelore.operations.table import operation
-from homelore.schema.members import OWNER
 from homelore.schema.replies import Forgotten, Listed, Purged
 from homelore.schema.requests import ById, ListArchive, Purge
 from homelore.settings import path_text
@@ -23,8 +24,7 @@ def archive_list(caller: Caller, request: ListArchive) -> Listed:
     """List the forgotten memories, newest first. Pass the reply's cursor to get the next page."""
     room = room_for(request.limit, _USUAL_LIMIT)
     with caller.looking() as view:
-        memories = caller.household.memories.values()
-        forgotten = (m for m in memories if m.forgotten and caller.scope.admits(m))
+        forgotten = view.archived.values()
         return Listed(*page_of(caller, view, forgotten, request.cursor, request.limit, room))
 
 
@@ -59,6 +59,8 @@ def archive_purge(caller: Caller, request: Purge) -> Purged:
                 f"It is erased, but traces may be left until the purge is run again. {error}"
             ) from error
         holders, unseen = household.backups.holding(ids)
+    if caller.is_remote:  # Where the server keeps its copies is its own affair.
+        holders, unseen = ([Path(path.name) for path in paths] for paths in (holders, unseen))
     return Purged(
         purged=ids,
         backups=tuple(map(path_text, holders)),
@@ -77,7 +79,7 @@ def _purgeable(caller: Caller, memory_id: str) -> Memory:
     memory = caller.find(memory_id, or_forgotten=True)
     if not memory.forgotten:
         raise InvalidError(f"Memory {memory.id} is not in the archive. Forget it first.")
-    if caller.member not in (memory.member, OWNER):
+    if caller.member != memory.member and not caller.is_owner:
         raise ForbiddenError(
             f"Only whoever saved {memory.id}, or the owner, can purge it. Ask one of them."
         )

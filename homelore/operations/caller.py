@@ -17,7 +17,7 @@ from homelore.indexes.timeline import AsOf
 from homelore.indexes.view import Scope, View
 from homelore.log.entries import Entry, Stamp
 from homelore.schema.limits import NAME_CHARACTERS
-from homelore.schema.members import OWNER
+from homelore.schema.members import OWNER, plain
 from homelore.schema.notes import DEFAULT_PRIORITY, Note
 
 # Runs an operation on the family's server. It gives None if this machine is logged in to none.
@@ -140,6 +140,12 @@ class Caller:
     def authoring(self, author: str | None) -> str:
         """Whoever signed in speaks only for themselves."""
         return author if author and not self.is_remote else self.name
+
+    def passed_over(self, author: str | None) -> list[str]:
+        """A warning, if `authoring` did not go by this name."""
+        if not author or plain(self.authoring(author)) == plain(author):
+            return []
+        return [f"The author {author} was passed over: you are signed in as {self.name}."]
 
     def anchored(self, public_id: str) -> tuple[Memory, str] | None:
         """The note and name that an entity's id points at, even if since changed or forgotten."""

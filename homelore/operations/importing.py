@@ -94,7 +94,7 @@ def _row(caller: Caller, record: ImportRecord, default_author: str | None) -> _R
     author = line.author or default_author
     created_at = parse_moment(line.created_at, "created_at") if line.created_at else None
     given: dict[str, Any] = asdict(line) | {
-        "author": author or caller.name,
+        "author": caller.authoring(author),
         "created_at": _as_stored(_said_at(created_at, caller)),
     }
     source_id = given.pop("id")
@@ -118,7 +118,8 @@ def _row(caller: Caller, record: ImportRecord, default_author: str | None) -> _R
         note.private and caller.member, caller.categories, *identity
     )
     draft = Draft("remember", note, import_key=key)
-    return _Row(record.line, draft, [*set_aside, *drafter.warnings, *ignored])
+    warnings = [*drafter.warnings, *caller.passed_over(author)]
+    return _Row(record.line, draft, [*set_aside, *warnings, *ignored])
 
 
 def _said_at(created_at: datetime | None, caller: Caller) -> datetime:

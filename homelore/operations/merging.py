@@ -9,6 +9,7 @@ from homelore.errors import ForbiddenError, InvalidError, StorageError
 from homelore.indexes.answers import Extracted
 from homelore.log import portable
 from homelore.log.entries import Draft, Entry, Kind
+from homelore.operations.adopting import as_own, require_ownable
 from homelore.operations.caller import Caller
 from homelore.operations.table import operation
 from homelore.schema import limits
@@ -56,6 +57,7 @@ class _Merge:
         self.errors: list[LineProblem] = []
         self.warnings: list[LineProblem] = []
         self._caller, self._household, self._dry_run = caller, caller.household, dry_run
+        self._speaks_for_all = caller.member == OWNER and not caller.is_remote
         self._purged = self._household.log.purged()
         self._drafts: list[Draft] = []
         self._touched: set[str] = set()  # The ids and targets of those drafts.
@@ -63,6 +65,8 @@ class _Merge:
         self._talk: list[StoredConversation | StoredMessage] = []
 
     def take(self, number: int, line: ExportLine) -> None:
+        if self._caller.is_remote:
+            line = as_own(self._caller, line)
         if line.entry:
             self._take_entry(number, line, line.entry)
         elif line.conversation:
@@ -72,7 +76,7 @@ class _Merge:
             self._talk.append(line.message)
         elif line.version is None and not line.end:
             raise ValueError("it holds nothing")
-        elif self._caller.member == OWNER and not self._dry_run:
+        elif self._speaks_for_all and not self._dry_run:
             self._household.log.learn_secrets(line.import_secrets)
 
     def flush(self) -> None:
@@ -114,6 +118,8 @@ class _Merge:
                 raise InvalidError(f"Another entry here has the id {stored.id}. Save this anew.")
             self.skipped += stored.kind == "remember"
         else:
+            if self._caller.is_remote:
+                require_ownable(self._caller, entry)
             self._require_own(stored.member, stored.target)
             if stored.kind == "purge" and stored.target in self._household.memories:
                 self._archive(number, line, stored)
@@ -149,7 +155,7 @@ class _Merge:
     def _require_own(self, member: str, target: str | None = None) -> None:
         caller = self._caller
         is_hidden = target in self._household.memories and not caller.visible(target or "")
-        if caller.member != OWNER and (member != caller.member or is_hidden):
+        if not self._speaks_for_all and (member != caller.member or is_hidden):
             raise ForbiddenError("Only the owner may bring in what others said. Drop --as.")
 
     def _require_target(self, stored: StoredEntry) -> None:
@@ -201,7 +207,7 @@ class _Merge:
         self._purged.add(target)
 
     def _keep_talk(self) -> None:
-        member = None if self._caller.member == OWNER else self._caller.member
+        member = None if self._speaks_for_all else self._caller.member
         with self._household.database.transaction() as transaction:
             for row in self._talk:
                 if isinstance(row, StoredMessage):

@@ -34,6 +34,7 @@ _DROPPED = (
     "The new text dropped the old {}. If they still hold, say so in the text, or pass them to "
     "correct again."
 )
+_AUTHOR_STAYS = "Its author stays. That can be changed only on the server's own machine."
 _DROPPED_CHARACTERS = 300
 _KEPT_AS_TYPED = (
     "This was already saved from the user's prompt. Their words were kept, and your structure "
@@ -57,8 +58,9 @@ def remember(caller: Caller, request: Remember) -> Saved:
     if has_briefing(request.text):
         raise InvalidError(_FED_BACK)
     household = caller.household
-    given: dict[str, Any] = asdict(request) | {"author": request.author or caller.name}
+    given: dict[str, Any] = asdict(request) | {"author": caller.authoring(request.author)}
     draft = Drafter(caller, Note(**given, created_at=caller.now().replace(microsecond=0)))
+    draft.warnings += caller.passed_over(request.author)
     with household.writing:
         if earlier := _just_saved(caller, draft.note):
             memory = _change(caller, earlier, _together(earlier.note, draft.note))
@@ -113,6 +115,9 @@ def correct(caller: Caller, request: Correct) -> Saved:
         )
     with caller.household.writing:
         old = caller.find(request.id)
+        is_reassigned = (
+            caller.is_remote and changes.pop("author", old.note.author) != old.note.author
+        )
         if changes.get("text", old.note.text) != old.note.text:
             changes = asdict(Structure()) | changes
         note = replace(old.note, **changes)
@@ -122,6 +127,8 @@ def correct(caller: Caller, request: Correct) -> Saved:
         replaces = draft.note.replaces if "replaces" in changes else old.note.replaces
         note = replace(draft.note, replaces=tuple(other for other in replaces if other != old.id))
         memory = _change(caller, old, note)
+    if is_reassigned:
+        draft.warnings.append(_AUTHOR_STAYS)
     return _saved(caller, memory, [*draft.warnings, *_dropped(old.note, note, request)])
 
 

@@ -1,17 +1,22 @@
-"""Backing up, checking and restoring the whole file. Only its owner may, and no assistant."""
+"""Backing up, checking and restoring whole files. Only the owner may, and no assistant."""
 
 from contextlib import closing, suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
+from msgspec import structs
+
+from homelore.auth.rosters import enrol, read_roster, save_roster
 from homelore.errors import ForbiddenError, InvalidError, StorageError
 from homelore.household import Household
 from homelore.indexes.checking import examine, lost_file, rebuild, report
 from homelore.log import files, salvage
-from homelore.log.backups import record_folder
+from homelore.log.backups import Backups, record_folder
 from homelore.operations.caller import Caller
 from homelore.operations.table import operation
 from homelore.operations.upkeep import status
+from homelore.schema.households import FIRST, backups_in, file_of, name_of_backup, names_backed_up
 from homelore.schema.members import OWNER
 from homelore.schema.replies import BackedUp, Checked, Restored
 from homelore.schema.requests import Backup, Nothing, Restore
@@ -26,23 +31,43 @@ class _Counts(NamedTuple):
     purged_again: int
 
 
-@operation("backup", writes=True)
+@operation("backup", writes=True, local_only=True)
 def backup(caller: Caller, request: Backup) -> BackedUp:
     """Copy the database as it stands at one moment into a folder, and verify the copy.
-    Saves and reads go on meanwhile."""
-    household, folder = _whole(caller), _absolute(request.folder)
+    Saves and reads go on meanwhile. From the first household, it covers them all."""
+    _whole(caller)
+    folder, households, own = _absolute(request.folder), caller.daemon.households, _name(caller)
     if folder.is_file():
         raise InvalidError(f"{folder} is a file. Name a folder for the backup to go in.")
+    paths, failures = [_back_up(caller, folder)], []
+    for name in households.names()[1:] if households and own == FIRST else ():
+        try:
+            other = replace(caller, household=caller.daemon.all_households().get(name))
+            with other.household.gate.passing():
+                paths.append(_back_up(other, folder))
+        except StorageError as error:
+            failures.append(f"Household {name} was not backed up, though the rest were. {error}")
+    if failures:
+        raise StorageError(" ".join(failures))
+    first, *others = map(path_text, paths)
+    return BackedUp(first, sum(path.stat().st_size for path in paths), tuple(others))
+
+
+def _back_up(caller: Caller, root: Path) -> Path:
+    household, households = caller.household, caller.daemon.households
+    folder = backups_in(root, _name(caller))
     with household.copying:
         path = household.backups.take(folder, household.clock())
         # A full disk is just when a backup to another one is wanted most.
         with suppress(StorageError), household.database.transaction() as transaction:
             record_folder(transaction, folder)
         household.note_erasures()
-    return BackedUp(path_text(path), path.stat().st_size)
+    if households and (members := households.members_of(_name(caller))):
+        save_roster(members, path)
+    return path
 
 
-@operation("check", in_repair=True)
+@operation("check", in_repair=True, local_only=True)
 def check(caller: Caller, request: Nothing) -> Checked:
     """Look for damage in the file, the log and the indexes, and name the cure. It only reads."""
     household = _whole(caller)
@@ -51,31 +76,92 @@ def check(caller: Caller, request: Nothing) -> Checked:
         return report(household.backups, lost_file(household.backups) if household.damage else None)
 
 
-@operation("restore", writes=True, destructive=True, in_repair=True)
+@operation("restore", writes=True, destructive=True, in_repair=True, local_only=True)
 def restore(caller: Caller, request: Restore) -> Restored:
     """Put a verified backup in the database's place, less whatever has been purged since.
     A database that holds anything is replaced only with force, and is then kept under
     another name. With keep_newer, its sound entries that the backup lacks are added; and if
-    the source is the database itself, they are all that is kept."""
-    household, source = _whole(caller), _absolute(request.source)
+    the source is the database itself, they are all that is kept. A folder restores every
+    household that it holds. Tokens, passwords and sign-ins are left as they are."""
+    _whole(caller)
+    source = _absolute(request.source)
+    if caller.daemon.households is None:
+        return _restore(caller, source, request)
+    households = caller.daemon.households
+    with files.explained("restore from", source):
+        sources = _sources(caller, source)
+        if len(sources) > 1:
+            _require_restorable(caller, sources, request)
+    done = {
+        name: _restore(replace(caller, household=households.reopened(name)), source, request)
+        for name, source in sources.items()
+    }
+    first = done.pop(next(iter(done)))
+    return structs.replace(first, others=done or None)
+
+
+def _sources(caller: Caller, source: Path) -> dict[str, Path]:
+    """What to restore each household from. One's backup must never land in another."""
+    households, own = caller.daemon.all_households(), _name(caller)
+    live = {file_of(households.first.path, name): name for name in households.names()}
+    whose = live.get(source.resolve()) or name_of_backup(
+        source / "_" if source.is_dir() else source
+    )
+    if whose and whose != own and whose in live.values():
+        raise InvalidError(f"That belongs to the household {whose}. Add --household {whose}.")
+    if whose and own == FIRST and households.members_of(whose):  # Its file has been lost.
+        return {whose: source}
+    if whose or not source.is_dir():
+        return {own: source}
+    names = [FIRST, *names_backed_up(source)] if own == FIRST else [own]
+    return {name: backups_in(source, name) for name in names}
+
+
+def _require_restorable(caller: Caller, sources: dict[str, Path], request: Restore) -> None:
+    """Of them all, before any is changed."""
+    households = caller.daemon.all_households()
+    for name, source in sources.items():
+        if name in households.names():
+            household = households.get(name)
+            _require_force(household, request)
+            household.backups.chosen(source)
+        else:
+            Backups(file_of(households.first.path, name)).chosen(source)
+
+
+def _is_in_use(household: Household) -> bool:
+    return bool(household.damage or household.database.read(_ANYTHING))
+
+
+def _require_force(household: Household, request: Restore) -> None:
+    if _is_in_use(household) and not request.force:
+        raise InvalidError(
+            f"{household.path} already holds memories, so nothing was changed. "
+            "Add --force to replace it; it is then kept under another name."
+        )
+
+
+def _restore(caller: Caller, source: Path, request: Restore) -> Restored:
+    household, households = caller.household, caller.daemon.households
     backups = household.backups
     with household.alone(), files.explained("restore from", source):
-        is_in_use = bool(household.damage or household.database.read(_ANYTHING))
+        is_in_use = _is_in_use(household)
         is_salvage = source.resolve() == household.path.resolve()
         if is_salvage and not request.keep_newer:
             raise InvalidError(f"{source} is the database itself. Name a backup.")
         chosen = backups.chosen(source)
         with household.drafting() as draft:
             (salvage.start_afresh if is_salvage else backups.stage)(chosen, draft)
-            if is_in_use and not request.force:
-                raise InvalidError(
-                    f"{household.path} already holds memories, so nothing was changed. "
-                    "Add --force to replace it; it is then kept under another name."
-                )
+            _require_force(household, request)
+            # Where anything lives on, a member who is missing was removed on purpose.
+            is_lost = households and not (is_in_use or households.members_of(_name(caller)))
+            roster = read_roster(chosen) if is_lost else []
             _mend(draft)
             erased = salvage.erasures(household.path) | backups.noted_erasures(chosen.parent)
             counts = _bring_up_to_date(caller, draft, chosen, erased, request.keep_newer)
             aside = household.replace_file(draft, keep_old=is_in_use)
+        if households and roster:
+            enrol(roster, households.members, _name(caller))
     return Restored(
         restored=path_text(chosen),
         memories=status(caller, Nothing()).memories,
@@ -83,6 +169,7 @@ def restore(caller: Caller, request: Restore) -> Restored:
         carried_over=counts.carried_over,
         left_behind=counts.left_behind,
         set_aside=path_text(aside) if aside else None,
+        members=len(roster),
     )
 
 
@@ -125,6 +212,10 @@ def _whole(caller: Caller) -> Household:
             "This covers everyone's memories. Connect without --as and --categories."
         )
     return caller.household
+
+
+def _name(caller: Caller) -> str:
+    return caller.household_name if caller.daemon.households else FIRST
 
 
 def _absolute(path: str) -> Path:

@@ -7,7 +7,7 @@ from typing import Any, TypeVar, get_type_hints
 
 import msgspec
 
-from homelore.errors import DamagedError, ForbiddenError, NotFoundError
+from homelore.errors import DamagedError, ForbiddenError, NotFoundError, StorageError, without_paths
 from homelore.operations.arguments import parse_arguments
 from homelore.operations.caller import Caller
 from homelore.schema.notes import Record
@@ -81,10 +81,15 @@ def perform(caller: Caller, name: str, arguments: Mapping[str, Any]) -> dict[str
     if reason := refusal(caller, chosen):
         raise ForbiddenError(reason)
     request, set_aside = parse_arguments(arguments, chosen.request)
-    with caller.household.gate.passing():
-        if caller.household.damage and not chosen.in_repair:
-            raise DamagedError(caller.household.damage)
-        reply = chosen.run(caller, request)
+    try:
+        with caller.household.gate.passing():
+            if caller.household.damage and not chosen.in_repair:
+                raise DamagedError(caller.household.damage)
+            reply = chosen.run(caller, request)
+    except StorageError as error:
+        if caller.is_remote:
+            raise without_paths(error) from error
+        raise
     result: dict[str, Any] = msgspec.json.decode(msgspec.json.encode(reply))
     if set_aside or isinstance(reply, Saved):
         result |= _warnings([*set_aside, *result.get("warnings", ())])
@@ -102,7 +107,7 @@ def refusal(caller: Caller, chosen: Operation) -> str | None:
     if chosen.owner_only and not caller.is_owner:
         return f"Only an owner may use {name}. {'Ask one' if identity else 'Leave out --as'}."
     if chosen.manages and not (identity.manages if identity else caller.categories is None):
-        return f"{name} needs a connection with no limits of its own. Use the web interface."
+        return f"{name} needs a connection with no expiry, categories or other limits. Use one."
     return None
 
 

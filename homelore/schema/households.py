@@ -7,6 +7,7 @@ from homelore.errors import InvalidError
 
 FIRST = "main"
 
+_OTHERS = "households"
 _NAME = re.compile(r"[a-z0-9][a-z0-9-]{0,39}")
 
 
@@ -32,6 +33,22 @@ def file_of(first: Path, name: str) -> Path:
 def names_beside(first: Path) -> list[str]:
     """Every household but the first."""
     return sorted(p.stem for p in _folder(first).glob("*.db") if _NAME.fullmatch(p.stem))
+
+
+def backups_in(folder: Path, name: str) -> Path:
+    """Where one household's copies go, within a folder of backups or snapshots."""
+    return folder if name == FIRST else folder / _OTHERS / name
+
+
+def names_backed_up(folder: Path) -> list[str]:
+    found = folder.glob(f"{_OTHERS}/*/*.db")
+    return sorted({path.parent.name for path in found if _NAME.fullmatch(path.parent.name)})
+
+
+def name_of_backup(path: Path) -> str | None:
+    """Whose it is, if it lies where a later household's would."""
+    name = path.parent.name
+    return name if path.parent.parent.name == _OTHERS and _NAME.fullmatch(name) else None
 
 
 def _folder(first: Path) -> Path:

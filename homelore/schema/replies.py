@@ -229,12 +229,16 @@ class Progress(Record, frozen=True):
     total_bytes: int = 0
 
 
-class Status(Record, frozen=True):
+class Status(Record, frozen=True, kw_only=True):
+    """Over HTTP it says nothing of the server's process, files or addresses."""
+
     running: bool
     version: str
-    pid: int
-    db_path: str
-    socket: str
+    pid: int | None = None
+    db_path: str | None = None
+    socket: str | None = None
+    listening: tuple[str, ...] = ()
+    listening_error: str | None = None
     memories: int
     pending: int
     indexing: int  # Memories that still wait for a vector or for the local reader.
@@ -256,6 +260,7 @@ class Purged(Record, frozen=True):
 class BackedUp(Record, frozen=True):
     path: str
     bytes: int
+    others: tuple[str, ...] = ()  # The copies of the server's other households.
 
 
 class Restored(Record, frozen=True):
@@ -265,6 +270,8 @@ class Restored(Record, frozen=True):
     carried_over: int = 0
     left_behind: int = 0  # Entries that only the old file has.
     set_aside: str | None = None
+    members: int = 0  # Brought back to a household that was lost. They have no credentials.
+    others: "dict[str, Restored] | None" = None  # The server's other households, by name.
 
 
 class Damage(Record, frozen=True):

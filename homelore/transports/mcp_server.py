@@ -15,7 +15,7 @@ from homelore.client import jsonrpc
 from homelore.errors import HomeloreError, InvalidError, NotFoundError
 from homelore.operations.caller import Caller
 from homelore.operations.instructions import INSTRUCTIONS
-from homelore.operations.table import Operation
+from homelore.operations.table import Operation, refusal
 from homelore.transports.calls import call
 from homelore.transports.lines import Lines
 from homelore.transports.messages import decode_message
@@ -25,7 +25,7 @@ _OPEN_REQUESTS = 32
 
 
 def build_server(caller: Caller, offered: Mapping[str, Operation]) -> Server[Any]:
-    listed = [op for op in offered.values() if not (op.writes and caller.read_only)]
+    listed = [op for op in offered.values() if not refusal(caller, op)]
     # One call at a time: saves keep their order, and no client takes all the worker threads.
     turn = anyio.Lock()
 

@@ -13,11 +13,10 @@ import anyio.to_thread
 from anyio.abc import TaskGroup
 
 from homelore import __version__
-from homelore.client import places, wire
+from homelore.client import wire
 from homelore.errors import HomeloreError
-from homelore.household import Household
 from homelore.operations.caller import Daemon
-from homelore.settings import Settings, path_text
+from homelore.settings import Settings
 from homelore.transports.forwarding import Forwarder
 from homelore.transports.hello import Hello, caller_for, read_hello
 from homelore.transports.lines import Lines
@@ -34,12 +33,11 @@ logger = logging.getLogger(__name__)
 
 class SocketServer:
     def __init__(
-        self, settings: Settings, household: Household, offer_key: Callable[[str], object]
+        self, settings: Settings, daemon: Daemon, offer_key: Callable[[str], object]
     ) -> None:
         self._settings = settings
-        self._household = household
         self._offer_key = offer_key
-        self._daemon = Daemon(path_text(places.socket_path(settings)), settings.of_daemon())
+        self._daemon = daemon
         self._clients: set[Lines] = set()
         self._accepting = anyio.CancelScope()
         self._mcp_wanted = anyio.Event()
@@ -117,7 +115,11 @@ class SocketServer:
         if hello.mode in ("stop", "replace"):
             await self._stop_on_request(client, hello)
             return
-        caller = caller_for(hello, self._household, self._daemon, self._settings.user)
+        households = self._daemon.all_households()
+        household = households.first
+        if hello.household:
+            household = await anyio.to_thread.run_sync(households.get, hello.household)
+        caller = caller_for(hello, household, self._daemon, self._settings.user)
         caller = replace(caller, forward=Forwarder(self._settings, hello))
         if hello.mode == "rpc":
             if await self._welcome(client):

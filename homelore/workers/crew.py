@@ -3,6 +3,7 @@
 import time
 
 from homelore.household import Household
+from homelore.models.sharing import Load
 from homelore.settings import Settings
 from homelore.workers.extracting import Extractor
 from homelore.workers.indexing import Rereader, Vectorizer
@@ -14,14 +15,14 @@ _STOP_SECONDS = 1.0
 
 
 class Workers:
-    def __init__(self, household: Household, settings: Settings) -> None:
+    def __init__(self, household: Household, settings: Settings, load: Load | None = None) -> None:
         self._workers: list[Worker] = [
             Rereader(household),
             Preparer(household),
             Snapshotter(household),
         ]
         if settings.embedder_backend != "none":
-            self._workers.append(Vectorizer(household, settings))
+            self._workers.append(Vectorizer(household, settings, load))
         if settings.extractor_backend != "none":
             self._workers.append(Extractor(household, settings))
 

@@ -3,6 +3,7 @@
 from homelore.household import Household
 from homelore.models.embedder import Embedder
 from homelore.models.loading import load_embedder
+from homelore.models.sharing import Load
 from homelore.settings import Settings
 from homelore.workers.worker import Worker
 
@@ -25,8 +26,9 @@ class Rereader(Worker):
 class Vectorizer(Worker):
     longest_wait_seconds = 120.0
 
-    def __init__(self, household: Household, settings: Settings) -> None:
+    def __init__(self, household: Household, settings: Settings, load: Load | None = None) -> None:
         super().__init__(household, household.to_embed)
+        self._load_model = load or (lambda on_download: load_embedder(settings, on_download))
         self._settings = settings
         self._tidied = False
         if settings.embedder_backend == "openai":
@@ -50,7 +52,7 @@ class Vectorizer(Worker):
 
     def _load(self) -> Embedder:
         try:
-            embedder = load_embedder(self._settings, self._on_download)
+            embedder = self._load_model(self._on_download)
             self.household.use_embedder(embedder)
             self.report(state="ready", error=None)
             return embedder

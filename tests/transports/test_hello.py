@@ -4,10 +4,12 @@ import anyio
 import anyio.to_thread
 import pytest
 
+from homelore.auth.households import Households
 from homelore.client import connect, wire
 from homelore.daemon.ownership import Ownership
 from homelore.errors import InvalidError
 from homelore.household import Household
+from homelore.operations.caller import Daemon
 from homelore.settings import load_settings
 from homelore.transports.hello import Hello, zone_of
 from homelore.transports.messages import decode_message
@@ -49,7 +51,7 @@ def test_the_key_is_sent_only_if_the_daemon_uses_it(tmp_path, monkeypatch, backe
             return daemon.call("status", {})
 
     async def serve(listener, household):
-        server = SocketServer(daemons, household, offered.append)
+        server = SocketServer(daemons, Daemon(households=Households(household)), offered.append)
         async with anyio.create_task_group() as tasks:
             tasks.start_soon(server.serve, listener, lambda: None)
             assert "made-up-key" not in str(await anyio.to_thread.run_sync(ask_status))

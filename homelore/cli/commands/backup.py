@@ -1,4 +1,5 @@
-"""The copy is of one moment, and is verified. Saves and reads go on meanwhile."""
+"""The copy is of one moment, and is verified. Saves and reads go on meanwhile. It covers every
+household, unless --household names a later one."""
 
 from __future__ import annotations
 
@@ -27,4 +28,5 @@ def run(options: argparse.Namespace) -> int:
 
 def _show(out: Terminal, reply: Reply) -> None:
     out.line(f"Backed up and verified, {reply['bytes'] / 1e6:,.1f} MB:", GREEN)
-    out.command(reply["path"])
+    for path in (reply["path"], *reply.get("others", ())):
+        out.command(path)

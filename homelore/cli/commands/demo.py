@@ -94,7 +94,7 @@ def _demo_settings(db_path: str | None) -> Settings:
 def _has_language_model(settings: Settings) -> bool:
     if not is_running(settings):
         return False
-    with Calls(load_settings(db_path=settings.db_path)) as daemon:
+    with Calls(load_settings(db_path=settings.db_path, household=settings.household)) as daemon:
         return bool(daemon.call("status", {})["extractor"]["state"] != "off")
 
 

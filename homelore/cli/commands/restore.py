@@ -1,4 +1,5 @@
-"""It is verified first, and what was purged since stays purged. No file is deleted."""
+"""It is verified first, and what was purged since stays purged. No file is deleted. A folder
+restores every household that it holds; a file, or --household, restores one."""
 
 from __future__ import annotations
 
@@ -51,3 +52,8 @@ def _show(keep_newer: bool, out: Terminal, reply: Reply) -> None:
             out.line(f"Lost {entries} to damage. Look over `homelore history`.", YELLOW)
         else:
             out.line(f"Left {entries} in it that the backup lacks.", YELLOW)
+    if members := reply.get("members"):
+        out.line(f"Added {counted(members, 'member')} again. Each needs a new token or invitation.")
+    for name, other in reply.get("others", {}).items():
+        out.heading(f"Household {name}")
+        _show(keep_newer, out, other)

@@ -16,10 +16,13 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--read-only", action="store_true", default=None, help="allow no change")
     flags.add_database(parser)
+    flags.add_household(parser)
     flags.add_member(parser)
 
 
 def run(options: argparse.Namespace) -> int:
-    settings = load_settings(**flags.given(options, "db_path", "tools", "categories", "read_only"))
+    settings = load_settings(
+        **flags.given(options, "db_path", "tools", "categories", "read_only", "household")
+    )
     settings.stays_local = False  # `install` names the database for every assistant.
     return shim.run(settings, options.member)

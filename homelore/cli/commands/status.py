@@ -10,13 +10,15 @@ from homelore.cli import options as flags
 from homelore.cli.daemon_calls import Calls, settings_for
 from homelore.cli.terminal import Terminal, counted
 from homelore.client import is_running, socket_path
-from homelore.client.places import database_path
+from homelore.client.places import household_path
 from homelore.errors import UnavailableError
 from homelore.settings import Settings
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from homelore.cli.daemon_calls import Reply
+
+_PLACES = {"db_path": "Database", "socket": "Socket", "listening_error": "HTTP"}
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -45,7 +47,7 @@ def _status_at_rest(settings: Settings, member: str | None) -> Reply:
         "running": False,
         "version": __version__,
         "pid": None,
-        "db_path": str(database_path(settings)),
+        "db_path": str(household_path(settings)),
         "socket": str(socket_path(settings)),
         **count_at_rest(settings, member)._asdict(),
         "settings": settings.of_daemon(),
@@ -56,16 +58,17 @@ def show_status(out: Terminal, status: Reply) -> None:
     running = status["running"]
     daemon = "not running; it starts when it is needed"
     if running:
-        daemon = f"running (version {status['version']}, process {status['pid']})"
+        process = f", process {status['pid']}" if "pid" in status else ", on the family server"
+        daemon = f"running (version {status['version']}{process})"
     rows = [
         ("Daemon", daemon),
-        ("Database", status["db_path"]),
-        ("Socket", status["socket"]),
+        *((label, status[key]) for key, label in _PLACES.items() if key in status),
+        *(("Listening", address) for address in status.get("listening", ())),
         ("Memories", f"{status['memories']:,}"),
         ("Waiting", _backlog(status["pending"], running)),
     ]
     if "damage" in status:
-        rows[3:] = [("Repair", status["damage"])]
+        rows[-2:] = [("Repair", status["damage"])]
     elif running:
         rows += [
             ("Embedding model", _model(status["embedder"], "search goes by words alone")),

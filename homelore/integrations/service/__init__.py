@@ -12,7 +12,7 @@ from homelore.integrations.program import copy_is_due, lasting_command
 from homelore.integrations.service.launchd import Launchd
 from homelore.integrations.service.manager import Job, Manager
 from homelore.integrations.service.systemd import Systemd
-from homelore.settings import DAEMON, SETTINGS, Settings
+from homelore.settings import DAEMON, SETTINGS, Settings, load_settings
 
 _ON_DEMAND = "The daemon starts when it is needed."
 _REINSTALL = "Run `homelore service install`."
@@ -110,7 +110,9 @@ def _job(settings: Settings, homelore: list[str]) -> Job:
     environment = {"HOMELORE_CONFIG": str(settings.config)}
     for setting in SETTINGS:
         if setting.scope == DAEMON and os.environ.get(setting.variable):
-            environment[setting.variable] = str(getattr(settings, setting.attribute))
+            environment[setting.variable] = settings.as_variable(setting)
+    if os.environ.get("HOMELORE_DB_PATH") or os.environ.get("XDG_DATA_HOME"):
+        environment["HOMELORE_DB_PATH"] = str(load_settings().db_path)  # Only it is put on HTTP.
     if cache := os.environ.get("XDG_CACHE_HOME"):
         environment["XDG_CACHE_HOME"] = cache
     command = [*homelore, "daemon", "--service", f"--db-path={places.database_path(settings)}"]

@@ -6,8 +6,26 @@ import msgspec
 from starlette.responses import Response
 
 from homelore.client import wire
-from homelore.errors import HomeloreError, ThrottledError
+from homelore.errors import HomeloreError, InvalidError, ThrottledError, without_paths
 
+
+class TooSlowError(InvalidError):
+    pass
+
+
+class TooLargeError(InvalidError):
+    def __init__(self, limit: int) -> None:
+        super().__init__(
+            f"The request is over the limit of {limit / 2**20:g} MiB, so nothing was done. "
+            "Send less at a time."
+        )
+
+
+class MisdirectedError(InvalidError):
+    pass
+
+
+_OWN_STATUSES: dict[type, int] = {TooSlowError: 408, TooLargeError: 413, MisdirectedError: 421}
 STATUSES = {
     "invalid": 400,
     "usage": 400,
@@ -23,7 +41,7 @@ STATUSES = {
 
 
 def status_of(error: HomeloreError) -> int:
-    return STATUSES.get(error.code, 500)
+    return _OWN_STATUSES.get(type(error)) or STATUSES.get(error.code, 500)
 
 
 def json_response(content: Any, status: int = 200) -> Response:
@@ -32,7 +50,7 @@ def json_response(content: Any, status: int = 200) -> Response:
 
 def failure(error: HomeloreError, status: int | None = None) -> Response:
     """The body is what the socket would have sent."""
-    response = json_response(wire.error_message(error), status or status_of(error))
+    response = json_response(wire.error_message(without_paths(error)), status or status_of(error))
     if isinstance(error, ThrottledError):
         response.headers["Retry-After"] = str(error.retry_after)
     return response

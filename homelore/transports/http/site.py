@@ -1,16 +1,19 @@
 """What every route shares: the address, the households, and turning a credential into a caller."""
 
 from collections.abc import Awaitable, Callable
+from dataclasses import replace
 from datetime import tzinfo
+from urllib.parse import unquote
 from zoneinfo import ZoneInfo
 
 import anyio.to_thread
 from starlette.requests import Request
 
 from homelore.auth.members import Identity, within_both
-from homelore.errors import UnauthorizedError
+from homelore.errors import InvalidError, UnauthorizedError
 from homelore.operations.caller import Caller, Daemon
 from homelore.settings import Settings
+from homelore.transports.hello import own_zone
 
 Verifier = Callable[[str], Awaitable[Identity | None]]
 
@@ -29,6 +32,7 @@ class Site:
         self.verifiers: list[Verifier] = [self._verify_token]
         self.challenge = 'Bearer realm="Homelore"'  # The WWW-Authenticate of a 401.
         self.open_to_any_origin: set[str] = set()  # Paths where no cookie counts.
+        self.body_limits: dict[str, int] = {}  # By path, where it is not the usual one.
         self._zone = zone
 
     async def caller(self, request: Request) -> Caller:
@@ -41,7 +45,7 @@ class Site:
             )
         for verify in self.verifiers:
             if identity := await verify(secret.strip()):
-                return await anyio.to_thread.run_sync(self.caller_for, identity)
+                return await anyio.to_thread.run_sync(self.caller_for, _narrowed(identity, request))
         raise UnauthorizedError(
             "That token is unknown, expired or revoked. Sign in again, or ask for a new one."
         )
@@ -62,6 +66,35 @@ class Site:
 
     async def _verify_token(self, secret: str) -> Identity | None:
         return await anyio.to_thread.run_sync(lambda: self.households.tokens.verify(secret))
+
+
+def connection_list(request: Request, setting: str) -> tuple[str, ...] | None:
+    text = _connection_setting(request, setting)
+    return None if text is None else tuple(unquote(n).strip() for n in text.split(",") if n.strip())
+
+
+def _connection_setting(request: Request, setting: str) -> str | None:
+    """From a header. Many assistants can be given only an address, so /mcp takes a query too."""
+    header = request.headers.get(f"homelore-{setting.replace('_', '-')}")
+    is_mcp = request.scope["path"] == "/mcp"
+    return request.query_params.get(setting) if header is None and is_mcp else header
+
+
+def _narrowed(identity: Identity, request: Request) -> Identity:
+    """A connection may ask for less than its credential allows, and say where it is."""
+    categories = connection_list(request, "categories")
+    read_only = (_connection_setting(request, "read_only") or "false").lower()
+    if read_only not in ("true", "false"):
+        raise InvalidError("Homelore-Read-Only, or read_only, is neither true nor false. Mend it.")
+    if zone := _connection_setting(request, "timezone"):
+        own_zone(zone)  # It says so if there is none of that name.
+    return replace(
+        identity,
+        member=replace(identity.member, timezone=zone or identity.member.timezone),
+        categories=within_both(identity.categories, categories),
+        read_only=identity.read_only or read_only == "true",
+        manages=identity.manages and categories is None,
+    )
 
 
 def client_address(request: Request) -> str:

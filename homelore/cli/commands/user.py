@@ -1,0 +1,84 @@
+"""A member can be given a token, or sign in to the family server. What they save there is theirs,
+and "my wife" is theirs too. Removing one ends all their tokens and sign-ins, and keeps their
+memories."""
+
+from __future__ import annotations
+
+import argparse
+import shlex
+
+from homelore.cli import options as flags
+from homelore.cli.actions import add_actions, named_words
+from homelore.cli.daemon_calls import answer
+from homelore.cli.terminal import DIM, GREEN, Terminal
+from homelore.errors import UsageError
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from homelore.cli.daemon_calls import Reply
+
+_ACTIONS = {"add": "NAME", "edit": "NAME", "list": "", "remove": "NAME"}
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    add_actions(parser, _ACTIONS)
+    parser.add_argument(
+        "--role",
+        choices=("owner", "member", "read-only"),
+        help="an owner also manages members (default: member)",
+    )
+    confinement = parser.add_mutually_exclusive_group()
+    flags.add_categories(confinement, "let them see and save only in these")
+    confinement.add_argument(
+        "--all-categories", action="store_true", default=None, help="for edit, lift that limit"
+    )
+    parser.add_argument(
+        "--person", type=flags.name, metavar="NAME", help="their name in the notes, if another"
+    )
+    parser.add_argument(
+        "--timezone", type=flags.name, metavar="ZONE", help="theirs, if it is not the server's"
+    )
+    flags.add_common(parser)
+
+
+def run(options: argparse.Namespace) -> int:
+    arguments = named_words(options, _ACTIONS)
+    action = str(arguments.pop("action"))
+    details = flags.given(options, "role", "categories", "all_categories", "person", "timezone")
+    if details and action not in ("add", "edit"):
+        raise UsageError(f"`user {action}` changes no details. Use `homelore user edit`.")
+    if action == "add":
+        details.pop("all_categories", None)
+    shows = {"add": _show_added, "edit": _show_edited, "list": _show_all, "remove": _show_removed}
+    answer(options, f"user_{action}", arguments | details, shows[action])
+    return 0
+
+
+def _described(member: Reply) -> str:
+    parts = [member["role"]]
+    if member["person"] != member["name"]:
+        parts.append(f"{member['person']} in the notes")
+    if "categories" in member:
+        parts.append(f"only {', '.join(member['categories'])}")
+    if "timezone" in member:
+        parts.append(member["timezone"])
+    return "; ".join(parts)
+
+
+def _show_added(out: Terminal, member: Reply) -> None:
+    out.line(f"Added {member['name']} ({_described(member)}).", GREEN)
+    out.line(f"For a token: homelore token create NAME --user {shlex.quote(member['name'])}", DIM)
+
+
+def _show_edited(out: Terminal, member: Reply) -> None:
+    out.line(f"{member['name']} is now: {_described(member)}.", GREEN)
+
+
+def _show_all(out: Terminal, members: Reply) -> None:
+    out.table([(member["name"], _described(member)) for member in members["result"]], "")
+    if not members["result"]:
+        out.line("There are no members yet. Add one with: homelore user add NAME")
+
+
+def _show_removed(out: Terminal, reply: Reply) -> None:
+    out.line(f"Removed {reply['removed']}, with every token and sign-in. Their notes stay.", GREEN)

@@ -1,0 +1,149 @@
+"""The daemon's HTTP listeners: the one in its settings, and any that `homelore web` asks for."""
+
+import logging
+import os
+import socket
+import threading
+from collections.abc import Callable
+
+from homelore.client import places
+from homelore.errors import InvalidError, UnavailableError
+from homelore.operations.caller import Daemon
+from homelore.settings import Settings, load_settings
+
+LOOPBACK = "127.0.0.1"
+
+_MOST_LISTENERS = 8
+_EVERY_ADDRESS = {"0.0.0.0": LOOPBACK, "::": "::1"}
+
+logger = logging.getLogger(__name__)
+
+
+class Listener:
+    """It is bound at once. Clients queue while its thread imports the server, which is slow."""
+
+    def __init__(self, host: str, port: int, settings: Settings, daemon: Daemon) -> None:
+        self.host = host
+        self._socket = _bind(host, port)
+        self.port: int = self._socket.getsockname()[1]
+        reached = _EVERY_ADDRESS.get(host, host)
+        self.address = f"http://{f'[{reached}]' if ':' in reached else reached}:{self.port}"
+        self.was_used = False
+        self.error: str | None = None
+        self._stop, self._stopped = socket.socketpair()
+        self._thread = threading.Thread(target=self._run, args=[settings, daemon], daemon=True)
+        self._thread.start()
+
+    def stop(self) -> None:
+        self._stop.close()
+
+    def wait(self) -> None:
+        """After `stop`, until every request that was taken has been answered."""
+        self._thread.join()
+
+    def _run(self, settings: Settings, daemon: Daemon) -> None:
+        with self._socket, self._stopped:
+            try:
+                from homelore.transports.http.server import serve_http
+
+                serve_http(
+                    self._socket, self.address, settings, daemon, self._stopped, self._note_use
+                )
+            except Exception as error:
+                logger.exception("The listener at %s failed", self.address)
+                self.error = f"The listener at {self.address} failed: {error}"
+
+    def _note_use(self) -> None:
+        self.was_used = True
+
+
+class Listeners:
+    def __init__(self, settings: Settings, daemon: Callable[[], Daemon]) -> None:
+        self._settings = settings
+        self._daemon = daemon
+        self._configured = _configured_address(settings)
+        self._listeners: list[Listener] = []
+        self._error: str | None = None
+        self._is_stopped = False
+        self._lock = threading.Lock()
+
+    def open_configured(self) -> None:
+        if self._configured:
+            try:
+                self.listen(*self._configured)
+            except UnavailableError as error:
+                self._error = str(error)
+                raise
+
+    def listen(self, host: str | None, port: int | None) -> str:
+        """The address of a listener that fits, opened if need be. None fits anything."""
+        host = host and host.strip("[]")
+        with self._lock:
+            if self._is_stopped:
+                raise UnavailableError("The daemon is stopping. Try again.")
+            for listener in self._working():
+                if host in (None, listener.host) and port in (None, 0, listener.port):
+                    listener.was_used = True
+                    return listener.address
+            if len(self._working()) >= _MOST_LISTENERS:
+                raise InvalidError(
+                    f"{_MOST_LISTENERS} listeners are open, which is the limit. Use one of them, "
+                    "or run `homelore stop` first."
+                )
+            usual_host, usual_port = self._configured or (LOOPBACK, 0)
+            host, port = host or usual_host, usual_port if port is None else port
+            self._listeners.append(opened := Listener(host, port, self._settings, self._daemon()))
+            if (host, port) == self._configured:
+                self._error = None
+        logger.info("Listening at %s", opened.address)
+        return opened.address
+
+    def state(self) -> tuple[tuple[str, ...], str | None]:
+        """The open addresses, and why one that should be open is not."""
+        errors = (self._error, *(listener.error for listener in self._listeners))
+        return tuple(each.address for each in self._working()), next(filter(None, errors), None)
+
+    def were_used(self) -> bool:
+        """Since this was last asked. The family's server always is: no phone could restart it."""
+        working = self._working()
+        used = any(self._configured or listener.was_used for listener in working)
+        for listener in working:
+            listener.was_used = False
+        return used
+
+    def stop(self) -> None:
+        with self._lock:
+            self._is_stopped = True
+        for listener in self._listeners:
+            listener.stop()
+
+    def close(self) -> None:
+        self.stop()
+        for listener in self._listeners:
+            listener.wait()
+
+    def _working(self) -> list[Listener]:
+        return [listener for listener in self._listeners if not listener.error]
+
+
+def _configured_address(settings: Settings) -> tuple[str, int] | None:
+    """A demo's daemon reads the same settings, and must not take the family's port."""
+    if not settings.http_listen:
+        return None
+    if places.database_path(load_settings()) != places.database_path(settings):
+        logger.info("http.listen is left unused: this is not the database that db_path names")
+        return None
+    host, _, port = settings.http_listen.rpartition(":")
+    return host.strip("[]"), int(port)
+
+
+def _bind(host: str, port: int) -> socket.socket:
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        return socket.create_server((host, port), family=family, backlog=socket.SOMAXCONN)
+    except (OSError, OverflowError, TypeError, ValueError) as error:
+        number = getattr(error, "errno", None) or 0
+        reason = os.strerror(number) if number > 0 else "That is no address of this machine"
+        raise UnavailableError(
+            f"Can't listen on {host[:80]}:{port}: {reason}. Choose another host or port."
+        ) from None

@@ -1,0 +1,271 @@
+"""Members and their tokens. None of these is in a tool set: an assistant lets nobody in."""
+
+from dataclasses import replace
+from datetime import datetime, timedelta
+from typing import Any
+from zoneinfo import ZoneInfo
+
+from msgspec import UNSET
+from msgspec.structs import asdict
+
+from homelore.auth.members import Member, Members, within_both
+from homelore.auth.tokens import Token
+from homelore.errors import ForbiddenError, InvalidError, NotFoundError
+from homelore.operations.caller import Caller
+from homelore.operations.table import operation
+from homelore.schema.access import (
+    AddMember,
+    CreateToken,
+    EditMember,
+    MemberList,
+    Named,
+    NamedToken,
+    OfMember,
+    Removed,
+    Revoked,
+    ShownMember,
+    ShownToken,
+    TokenList,
+    WhoAmI,
+)
+from homelore.schema.categories import tidy
+from homelore.schema.households import FIRST
+from homelore.schema.members import OWNER, member_id
+from homelore.schema.requests import Nothing
+
+_HAS_SAID_ANYTHING = """
+    SELECT 1 FROM entries WHERE member = ?1
+    UNION ALL SELECT 1 FROM conversations WHERE member = ?1 LIMIT 1
+"""
+
+
+@operation("whoami", in_repair=True)
+def whoami(caller: Caller, request: Nothing) -> WhoAmI:
+    """Who this connection speaks for, in which household, and within what limits."""
+    identity = caller.identity
+    return WhoAmI(
+        name=identity.member.name if identity else caller.name,
+        person=caller.name,
+        role=identity.member.role if identity else "owner" if caller.is_owner else "member",
+        household=caller.household_name,
+        read_only=caller.read_only,
+        today=caller.today().isoformat(),
+        categories=caller.categories,
+        through=identity.through if identity else None,
+    )
+
+
+@operation("user_add", writes=True, owner_only=True, manages=True)
+def user_add(caller: Caller, request: AddMember) -> ShownMember:
+    """Add a member, who can then be given a token or invited to sign in."""
+    members, name = _members(caller), _tidy_name(request.name)
+    is_founder = _is_founders_name(caller, name) and request.role in (None, "owner")
+    is_new = members.named(caller.household_name, name) is None
+    if caller.is_remote and is_new and _has_said_anything(caller, name):
+        raise ForbiddenError(
+            f"Someone called {name} has been here before, and a new member would get their "
+            "private notes. Choose another name, or add them on the server's own machine."
+        )
+    person = _tidy_name(caller.name_for(request.person or name))
+    with caller.daemon.all_households().credentials.transaction():
+        member = members.add(
+            caller.household_name,
+            name,
+            request.role or ("owner" if is_founder and request.categories is None else "member"),
+            log_id=OWNER if is_founder and request.categories is None else None,
+            person=person,
+            categories=_tidy_categories(request.categories),
+            timezone=request.timezone,
+        )
+        _check(member, members)
+    return _shown_member(member)
+
+
+@operation("user_edit", writes=True, owner_only=True, manages=True)
+def user_edit(caller: Caller, request: EditMember) -> ShownMember:
+    """Change a member's role, categories, person or time zone. It holds from their next call."""
+    changes: dict[str, Any] = {k: v for k, v in asdict(request).items() if v is not UNSET}
+    old = _members(caller).find(caller.household_name, changes.pop("name"))
+    if changes.pop("all_categories"):
+        changes["categories"] = None
+    if not changes:
+        raise InvalidError("There is nothing to change. Give a role, categories, person or zone.")
+    if changes.get("role", old.role) != old.role:
+        _require_removable(caller, old)
+    new = replace(old, **changes)
+    new = replace(
+        new,
+        person=_tidy_name(caller.name_for(new.person)),
+        categories=_tidy_categories(new.categories),
+    )
+    with caller.daemon.all_households().credentials.transaction():
+        _check(new, _members(caller))
+        _members(caller).update(new)
+    return _shown_member(new)
+
+
+@operation("user_list", owner_only=True, manages=True, in_repair=True)
+def user_list(caller: Caller, request: Nothing) -> MemberList:
+    """The household's members."""
+    return MemberList(tuple(map(_shown_member, _members(caller).of(caller.household_name))))
+
+
+@operation(
+    "user_remove", writes=True, destructive=True, owner_only=True, manages=True, in_repair=True
+)
+def user_remove(caller: Caller, request: Named) -> Removed:
+    """Remove a member, and end all their tokens and sign-ins at once. Their memories stay, and
+    the private ones stay private."""
+    member = _members(caller).find(caller.household_name, request.name)
+    _require_removable(caller, member)
+    _members(caller).remove(member)
+    return Removed(member.name)
+
+
+@operation("token_create", writes=True, manages=True, in_repair=True)
+def token_create(caller: Caller, request: CreateToken) -> ShownToken:
+    """Make a token for a program to send as Authorization: Bearer. It is shown only this once.
+    One for another member can be made only on the server's own machine."""
+    member = _holder(caller, request.user)
+    if caller.identity and member.key != caller.identity.member.key:
+        raise ForbiddenError(
+            f"That token would read {member.name}'s private notes. Let them make their own, "
+            "or make it on the server's own machine."
+        )
+    categories = _tidy_categories(request.categories)
+    if within_both(member.categories, categories) == ():
+        raise InvalidError(
+            f"{member.name} sees none of those categories, so the token would show nothing. "
+            f"Choose among: {', '.join(member.categories or ())}."
+        )
+    now = int(caller.now().timestamp())
+    expires = request.days and now + int(timedelta(days=request.days).total_seconds())
+    token = Token(member, _tidy_name(request.name), categories, request.read_only, now, expires)
+    return _shown_token(caller, token, caller.daemon.all_households().tokens.create(token))
+
+
+@operation("token_list", manages=True, in_repair=True)
+def token_list(caller: Caller, request: OfMember) -> TokenList:
+    """Your tokens, or for an owner everyone's, without their secrets."""
+    return TokenList(tuple(_shown_token(caller, t) for t in _tokens(caller, request.user)))
+
+
+@operation("token_revoke", writes=True, destructive=True, manages=True, in_repair=True)
+def token_revoke(caller: Caller, request: NamedToken) -> Revoked:
+    """End a token at once. An owner may end anyone's."""
+    name = _tidy_name(request.name)
+    found = [t for t in _tokens(caller, request.user) if t.name.casefold() == name.casefold()]
+    if not found:
+        raise NotFoundError(f"There is no token {name!r}. See `homelore token list`.")
+    if len(found) > 1:
+        holders = " and ".join(token.member.name for token in found)
+        raise InvalidError(f"{holders} each have a token {name!r}. Say whose, with --user.")
+    caller.daemon.all_households().tokens.revoke(found[0])
+    return Revoked(found[0].name, found[0].member.name)
+
+
+def _members(caller: Caller) -> Members:
+    return caller.daemon.all_households().members
+
+
+def _is_founders_name(caller: Caller, name: str) -> bool:
+    """Whoever runs the machine keeps their private notes when they become a member."""
+    return (
+        not caller.is_remote
+        and (caller.member, caller.household_name) == (OWNER, FIRST)
+        and member_id(name) == member_id(caller.name)
+        and _members(caller).with_id(FIRST, OWNER) is None
+    )
+
+
+def _has_said_anything(caller: Caller, name: str) -> bool:
+    return bool(caller.household.database.read(_HAS_SAID_ANYTHING, [member_id(name)]))
+
+
+def _holder(caller: Caller, name: str | None) -> Member:
+    """The member who is named, or else the caller."""
+    members, household = _members(caller), caller.household_name
+    own = members.with_id(household, caller.member)
+    if own and (name is None or member_id(name) == member_id(own.name)):
+        return own
+    if name and not caller.is_owner:
+        raise ForbiddenError("Only an owner may see to another member's tokens. Leave out --user.")
+    if name is None and caller.is_owner and household != FIRST:
+        raise InvalidError(f"Say which member of {household} it is for, with --user.")
+    name = name or caller.name
+    if _is_founders_name(caller, name) and not members.named(household, name):
+        return members.founder(household, caller.name)
+    return members.find(household, name)
+
+
+def _tokens(caller: Caller, user: str | None) -> list[Token]:
+    everyone = caller.is_owner and user is None
+    holders = _members(caller).of(caller.household_name) if everyone else [_holder(caller, user)]
+    return [token for each in holders for token in caller.daemon.all_households().tokens.of(each)]
+
+
+def _require_removable(caller: Caller, member: Member) -> None:
+    """So that nobody is locked out from afar."""
+    if caller.is_remote and member.id in (caller.member, OWNER):
+        raise ForbiddenError(
+            f"{member.name}'s role can be taken away only on the server's own machine. Do it there."
+        )
+
+
+def _check(member: Member, members: Members) -> None:
+    if member.role == "owner" and member.categories is not None:
+        raise InvalidError("An owner can't be confined to categories. Give them the role member.")
+    for other in members.of(member.household):
+        if other.key != member.key and member_id(other.person) == member_id(member.person):
+            raise InvalidError(
+                f"The member {other.name} already goes by {other.person} in the notes. "
+                "Give a fuller name for the person."
+            )
+    try:
+        ZoneInfo(member.timezone or "UTC")
+    except (LookupError, ValueError, OSError):
+        raise InvalidError(
+            f"There is no time zone {member.timezone!r}. Give a name such as Europe/Dublin."
+        ) from None
+
+
+def _tidy_name(written: str) -> str:
+    name = " ".join(written.split())
+    if not (name.isprintable() and any(map(str.isalnum, name))):
+        raise InvalidError(f"{written!r} can't be a name. Use letters or digits, and no controls.")
+    return name
+
+
+def _tidy_categories(categories: tuple[str, ...] | None) -> tuple[str, ...] | None:
+    if categories is None:
+        return None
+    if not (tidied := tuple(dict.fromkeys(filter(None, map(tidy, categories))))):
+        raise InvalidError("The list of categories is empty. Name one, or leave the list out.")
+    return tidied
+
+
+def _shown_member(member: Member) -> ShownMember:
+    return ShownMember(
+        name=member.name,
+        role=member.role,
+        person=member.person,
+        categories=member.categories,
+        timezone=member.timezone,
+    )
+
+
+def _shown_token(caller: Caller, token: Token, secret: str | None = None) -> ShownToken:
+    def moment(seconds: int) -> str:
+        return datetime.fromtimestamp(seconds, caller.zone).isoformat()
+
+    return ShownToken(
+        name=token.name,
+        user=token.member.name,
+        created=moment(token.created),
+        read_only=token.read_only,
+        categories=token.categories,
+        expires=moment(token.expires) if token.expires else None,
+        expired=token.has_expired(int(caller.now().timestamp())),
+        last_used=moment(token.used) if token.used else None,
+        token=secret,
+    )
