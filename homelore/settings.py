@@ -20,6 +20,8 @@ CONNECTION = "connection"
 DAEMON = "daemon"
 LOCATION = "location"  # Says which config and which daemon, so it belongs to neither.
 
+_LONGEST_QUIET_MINUTES = 30
+
 
 def _text(value: object) -> str:
     if not isinstance(value, str):
@@ -40,6 +42,11 @@ def _url(value: object) -> str:
     if not isinstance(value, str) or not value.startswith(("http://", "https://")):
         raise ValueError("an address that starts with http:// or https://")
     return value.rstrip("/")
+
+
+def _issuer(value: object) -> str:
+    _url(value)
+    return _text(value)  # Clients compare it letter for letter, a last slash too.
 
 
 def _origin(value: object) -> str:
@@ -88,6 +95,21 @@ def _count(value: object) -> int:
 
 def _priority(value: object) -> int:
     return int(_one_of(*"12345")(value))
+
+
+def quiet_minutes(value: object) -> float | None:
+    """None is off."""
+    word = str(value).strip().lower()
+    if word in ("off", "false"):
+        return None
+    if not (word.replace(".", "", 1).isdecimal() and float(word) <= _LONGEST_QUIET_MINUTES):
+        raise ValueError(f"a number of minutes from 0 to {_LONGEST_QUIET_MINUTES}, or off")
+    return float(word)
+
+
+def _quiet_period(value: object) -> str:
+    minutes = quiet_minutes(value)
+    return "off" if minutes is None else f"{minutes:g}"
 
 
 def _one_of(*choices: str) -> Callable[[object], str]:
@@ -154,6 +176,28 @@ SETTINGS = (
             "Other sites whose pages may call the API, with a token."),
     Setting("http.trusted_proxies", DAEMON, _names, "127.0.0.1,::1",
             "The addresses or networks whose X-Forwarded-For is believed."),
+    Setting("github.client_id", DAEMON, _text, None,
+            "Offer sign-in with GitHub, through the OAuth app that has this id."),
+    Setting("github.client_secret_file", DAEMON, _path, None,
+            "A file that holds that app's secret."),
+    Setting("github.allow", DAEMON, _names, None,
+            "Who may sign in with GitHub, each as LOGIN=MEMBER. Unset: nobody."),
+    Setting("github.url", DAEMON, _url, "https://github.com",
+            "Where members are sent to sign in. For GitHub Enterprise, its address."),
+    Setting("github.api_url", DAEMON, _url, "https://api.github.com",
+            "Where the account's login is read."),
+    Setting("oauth.issuer", DAEMON, _issuer, None,
+            "Take tokens from this outside authorization server. Unset: the built-in one."),
+    Setting("oauth.client_id", DAEMON, _text, None,
+            "The name under which Homelore asks that server about a token."),
+    Setting("oauth.client_secret_file", DAEMON, _path, None,
+            "A file that holds the secret for that name."),
+    Setting("oauth.audience", DAEMON, _text, None,
+            "What its tokens must be meant for. Unset: http.public_url, with /mcp after it."),
+    Setting("oauth.scopes", DAEMON, _names, None,
+            "The scopes that each of its tokens must have."),
+    Setting("oauth.allow", DAEMON, _names, None,
+            "Whose tokens are taken, each as SUBJECT=MEMBER. Unset: nobody's."),
     Setting("backup.dir", DAEMON, _path, None,
             "Where daily snapshots go. Unset: homelore-snapshots, beside the database."),
     Setting("backup.keep", DAEMON, _count, "7",
@@ -166,6 +210,10 @@ SETTINGS = (
             "The most memories that one category may take. 0 is no limit."),
     Setting("vocabulary.strict", DAEMON, _switch, "false",
             "Set aside a type, label, attribute or tag that is not in the vocabulary."),
+    Setting("consolidation.quiet_minutes", DAEMON, _quiet_period, "5",
+            "A conversation becomes memories once it has been quiet this long: 0 to 30, or off."),
+    Setting("sync.minutes", DAEMON, _count, "0",
+            "How often the daemon brings in what is new, wherever backfill has read. 0 is never."),
     Setting("embedder.backend", DAEMON, _one_of("builtin", "onnx", "openai", "none"), "builtin",
             "builtin, onnx (your own model), openai (a compatible server) or none (words only)."),
     Setting("embedder.path", DAEMON, _path, None,
@@ -221,12 +269,25 @@ class Settings:
     http_allowed_hosts: tuple[str, ...] | None
     http_allowed_origins: tuple[str, ...] | None
     http_trusted_proxies: tuple[str, ...]
+    github_client_id: str | None
+    github_client_secret_file: Path | None
+    github_allow: tuple[str, ...] | None
+    github_url: str
+    github_api_url: str
+    oauth_issuer: str | None
+    oauth_client_id: str | None
+    oauth_client_secret_file: Path | None
+    oauth_audience: str | None
+    oauth_scopes: tuple[str, ...] | None
+    oauth_allow: tuple[str, ...] | None
     backup_dir: Path | None
     backup_keep: int
     memory_default_priority: int
     memory_max_words: int
     category_max_memories: int
     vocabulary_strict: bool
+    consolidation_quiet_minutes: str
+    sync_minutes: int
     embedder_backend: str
     embedder_path: Path | None
     embedder_pooling: str | None

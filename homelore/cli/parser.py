@@ -45,6 +45,7 @@ COMMANDS = {
     "status": ("status", "Show whether the daemon runs, and what work is waiting"),
     "stop": ("stop", "Stop the daemon"),
     "doctor": ("doctor", "Find what is wrong, and say how to cure it"),
+    "connection": ("connection", "List or remove what members have signed in"),
     "login": ("login", "Use a family's server from this machine"),
     "logout": ("logout", "Stop using a family's server"),
     "uninstall": ("uninstall", "Disconnect assistants"),

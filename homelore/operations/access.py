@@ -61,7 +61,7 @@ def user_add(caller: Caller, request: AddMember) -> ShownMember:
     members, name = _members(caller), _tidy_name(request.name)
     is_founder = _is_founders_name(caller, name) and request.role in (None, "owner")
     is_new = members.named(caller.household_name, name) is None
-    if caller.is_remote and is_new and _has_said_anything(caller, name):
+    if caller.is_remote and is_new and has_said_anything(caller, name):
         raise ForbiddenError(
             f"Someone called {name} has been here before, and a new member would get their "
             "private notes. Choose another name, or add them on the server's own machine."
@@ -126,7 +126,7 @@ def user_remove(caller: Caller, request: Named) -> Removed:
 def token_create(caller: Caller, request: CreateToken) -> ShownToken:
     """Make a token for a program to send as Authorization: Bearer. It is shown only this once.
     One for another member can be made only on the server's own machine."""
-    member = _holder(caller, request.user)
+    member = member_meant(caller, request.user)
     if caller.identity and member.key != caller.identity.member.key:
         raise ForbiddenError(
             f"That token would read {member.name}'s private notes. Let them make their own, "
@@ -178,18 +178,18 @@ def _is_founders_name(caller: Caller, name: str) -> bool:
     )
 
 
-def _has_said_anything(caller: Caller, name: str) -> bool:
+def has_said_anything(caller: Caller, name: str) -> bool:
     return bool(caller.household.database.read(_HAS_SAID_ANYTHING, [member_id(name)]))
 
 
-def _holder(caller: Caller, name: str | None) -> Member:
+def member_meant(caller: Caller, name: str | None) -> Member:
     """The member who is named, or else the caller."""
     members, household = _members(caller), caller.household_name
     own = members.with_id(household, caller.member)
     if own and (name is None or member_id(name) == member_id(own.name)):
         return own
     if name and not caller.is_owner:
-        raise ForbiddenError("Only an owner may see to another member's tokens. Leave out --user.")
+        raise ForbiddenError("Only an owner may see to another member's access. Leave out --user.")
     if name is None and caller.is_owner and household != FIRST:
         raise InvalidError(f"Say which member of {household} it is for, with --user.")
     name = name or caller.name
@@ -198,10 +198,15 @@ def _holder(caller: Caller, name: str | None) -> Member:
     return members.find(household, name)
 
 
+def members_meant(caller: Caller, name: str | None) -> list[Member]:
+    """An owner who names nobody means everyone."""
+    everyone = caller.is_owner and name is None
+    return _members(caller).of(caller.household_name) if everyone else [member_meant(caller, name)]
+
+
 def _tokens(caller: Caller, user: str | None) -> list[Token]:
-    everyone = caller.is_owner and user is None
-    holders = _members(caller).of(caller.household_name) if everyone else [_holder(caller, user)]
-    return [token for each in holders for token in caller.daemon.all_households().tokens.of(each)]
+    tokens = caller.daemon.all_households().tokens
+    return [token for member in members_meant(caller, user) for token in tokens.of(member)]
 
 
 def _require_removable(caller: Caller, member: Member) -> None:

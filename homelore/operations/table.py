@@ -101,7 +101,9 @@ def refusal(caller: Caller, chosen: Operation) -> str | None:
     name, identity = chosen.name, caller.identity
     if chosen.local_only and identity:
         return f"{name} works on the server's own machine, and not over HTTP. Run it there."
-    if chosen.writes and caller.read_only:
+    # A read-only member must still be able to shut out a lost phone.
+    ends_access = chosen.manages and chosen.destructive and identity and not identity.read_only
+    if chosen.writes and caller.read_only and not ends_access:
         cure = "Ask an owner for access that may" if identity else "Connect without --read-only to"
         return f"This connection is read-only, so {name} changed nothing. {cure} make changes."
     if chosen.owner_only and not caller.is_owner:

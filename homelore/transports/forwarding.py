@@ -1,10 +1,10 @@
 """After `homelore login`, the calls that come over the socket go on to the family's server."""
 
-import json
 import os
 from collections.abc import Mapping
-from datetime import datetime, tzinfo
+from datetime import tzinfo
 from typing import Any
+from urllib.parse import quote
 
 import anyio.to_thread
 
@@ -29,10 +29,10 @@ class Forwarder:
         """None if the call is for the local database."""
         if self._hello.local or not os.path.lexists(self._login_path):
             return None
-        if self._hello.member is not None:
+        if self._hello.member is not None or self._hello.household is not None:
             raise UsageError(
-                "This machine is logged in to a family server as one member, so --as can't be "
-                "used. Leave it out, or run `homelore logout`."
+                "This machine is logged in to a family server as one member of one household. "
+                "Leave out --as and --household, or run `homelore logout`."
             )
         return await anyio.to_thread.run_sync(self._forward, name, arguments, limiter=_THREADS)
 
@@ -40,16 +40,15 @@ class Forwarder:
         from homelore.remote.calling import forward
 
         headers = _zone_header(zone_of(self._hello))
-        if self._hello.categories is not None:
-            headers["Homelore-Categories"] = json.dumps(self._hello.categories)
+        if (categories := self._hello.categories) is not None:
+            # A proxy may drop an empty header, and so open a silo that shows nothing.
+            headers["Homelore-Categories"] = ",".join(map(quote, categories)) or ","
         if self._hello.read_only:
             headers["Homelore-Read-Only"] = "true"
         return forward(self._settings, name, arguments, headers)
 
 
 def _zone_header(zone: tzinfo) -> dict[str, str]:
+    """With a zone that has no name, the server goes by the member's."""
     name = getattr(zone, "key", None)
-    if name and not name.startswith("/"):
-        return {"Homelore-Timezone": name}
-    offset = datetime.now(zone).utcoffset()
-    return {"Homelore-UTC-Offset": str(int(offset.total_seconds()) if offset else 0)}
+    return {"Homelore-Timezone": name} if name and not name.startswith("/") else {}

@@ -17,7 +17,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from homelore.cli.daemon_calls import Reply
 
-_ACTIONS = {"add": "NAME", "edit": "NAME", "list": "", "remove": "NAME"}
+_ACTIONS = {"add": "NAME", "invite": "NAME", "edit": "NAME", "list": "", "remove": "NAME"}
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -47,6 +47,9 @@ def run(options: argparse.Namespace) -> int:
     details = flags.given(options, "role", "categories", "all_categories", "person", "timezone")
     if details and action not in ("add", "edit"):
         raise UsageError(f"`user {action}` changes no details. Use `homelore user edit`.")
+    if action == "invite":
+        answer(options, "invite", arguments, _show_invitation)
+        return 0
     if action == "add":
         details.pop("all_categories", None)
     shows = {"add": _show_added, "edit": _show_edited, "list": _show_all, "remove": _show_removed}
@@ -67,7 +70,16 @@ def _described(member: Reply) -> str:
 
 def _show_added(out: Terminal, member: Reply) -> None:
     out.line(f"Added {member['name']} ({_described(member)}).", GREEN)
-    out.line(f"For a token: homelore token create NAME --user {shlex.quote(member['name'])}", DIM)
+    name = shlex.quote(member["name"])
+    out.line(f"To let them sign in: homelore user invite {name}", DIM)
+    out.line(f"For a token: homelore token create NAME --user {name}", DIM)
+
+
+def _show_invitation(out: Terminal, link: Reply) -> None:
+    out.line(f"Send this to {link['user']} alone. It works once, until {link['expires'][:10]}:")
+    out.command(link.get("url", link["path"]))
+    if "url" not in link:
+        out.line("Put the server's address before it. It has none yet: set http.listen.", DIM)
 
 
 def _show_edited(out: Terminal, member: Reply) -> None:

@@ -7,12 +7,14 @@ from starlette.responses import Response
 from starlette.routing import BaseRoute, Route
 from starlette.types import ASGIApp
 
-from homelore.errors import HomeloreError, InvalidError, NotFoundError, UnauthorizedError
+from homelore.errors import HomeloreError, InvalidError, NotFoundError
 from homelore.transports.http.failures import failure, json_response
 from homelore.transports.http.guard import Guard
 from homelore.transports.http.mcp_route import McpRoute
 from homelore.transports.http.openapi import description
 from homelore.transports.http.rest import rest_routes
+from homelore.transports.http.signin.resource import challenge
+from homelore.transports.http.signin.routes import sign_in_routes
 from homelore.transports.http.site import Site
 
 
@@ -22,19 +24,22 @@ def _routes(site: Site) -> list[BaseRoute]:
         Route("/openapi.json", _describe),
         Route("/mcp", McpRoute(site)),
         *rest_routes(site),
+        *sign_in_routes(site),
     ]
 
 
 def build_app(site: Site) -> ASGIApp:
-    async def refuse(_request: Request, error: Exception) -> Response:
+    async def refuse(request: Request, error: Exception) -> Response:
         assert isinstance(error, HomeloreError)
         response = failure(error)
-        if isinstance(error, UnauthorizedError):
-            response.headers["WWW-Authenticate"] = site.challenge
+        if way_in := challenge(site, request, error):
+            response.headers["WWW-Authenticate"] = way_in
         return response
 
     handlers = {HomeloreError: refuse, HTTPException: _no_route, ClientDisconnect: _nobody_left}
-    return Guard(Starlette(routes=_routes(site), exception_handlers=handlers), site)
+    app = Starlette(routes=_routes(site), exception_handlers=handlers)
+    app.state.site = site
+    return Guard(app, site)
 
 
 async def _no_route(_request: Request, error: Exception) -> Response:

@@ -30,7 +30,6 @@ class Site:
         self.members = self.households.members
         self.clock = self.credentials.clock
         self.verifiers: list[Verifier] = [self._verify_token]
-        self.challenge = 'Bearer realm="Homelore"'  # The WWW-Authenticate of a 401.
         self.open_to_any_origin: set[str] = set()  # Paths where no cookie counts.
         self.body_limits: dict[str, int] = {}  # By path, where it is not the usual one.
         self._zone = zone

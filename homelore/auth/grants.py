@@ -1,0 +1,201 @@
+"""What a member has let in: browsers, assistants and other machines.
+
+A browser holds one key, its cookie. The others hold an access token, which is a key that lasts an
+hour, and a refresh token that is replaced at each use. A refresh token is `LINEAGE.SECRET`: the
+lineage stays, so an old token is known for what it is with no record of the old ones.
+"""
+
+import hmac
+import secrets
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from homelore.auth.credentials import Credentials, Tables, fingerprint, new_secret
+from homelore.auth.members import Identity, Member, Members, read_categories, stored_categories
+from homelore.errors import StorageError
+from homelore.schema.signing_in import Kind
+
+ACCESS_PREFIX, REFRESH_PREFIX = "hla_", "hlr_"
+ACCESS_SECONDS = 3600
+SESSION_SECONDS = 30 * 24 * 3600
+UNUSED_SECONDS = 90 * 24 * 3600
+MOST_OF_A_KIND = 50  # For each member. One more ends the one that was used longest ago.
+
+_KEYS_KEPT = 3  # A call may be under way with the last access token as the next is issued.
+_USE_NOTED_EVERY_SECONDS = 3600
+_TABLES = Tables(
+    "grants",
+    (
+        """CREATE TABLE grants (
+            id TEXT PRIMARY KEY,
+            member TEXT NOT NULL REFERENCES members (key) ON DELETE CASCADE,
+            kind TEXT NOT NULL, name TEXT NOT NULL, client TEXT NOT NULL, audience TEXT NOT NULL,
+            scope TEXT NOT NULL, categories TEXT, read_only INTEGER NOT NULL,
+            created INTEGER NOT NULL, used INTEGER NOT NULL, expires INTEGER NOT NULL,
+            lineage BLOB UNIQUE, refresh BLOB
+        )""",
+        """CREATE TABLE grant_keys (
+            hash BLOB PRIMARY KEY,
+            grant_id TEXT NOT NULL REFERENCES grants (id) ON DELETE CASCADE,
+            expires INTEGER NOT NULL
+        )""",
+        "CREATE INDEX keys_of_grant ON grant_keys (grant_id)",
+    ),
+)
+_COLUMNS = "id, member, kind, name, client, audience, scope, categories, read_only, created, used"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Grant:
+    id: str = field(default_factory=lambda: secrets.token_hex(5))
+    member: Member
+    kind: Kind
+    name: str
+    client: str = ""
+    audience: str = ""  # The server's address, as the client knew it.
+    scope: str = ""  # Only told back to the client. The member chooses the limits.
+    categories: tuple[str, ...] | None = None
+    read_only: bool = False
+    created: int = 0
+    used: int = 0
+
+    @property
+    def identity(self) -> Identity:
+        is_limited = self.kind == "assistant" or self.categories is not None or self.read_only
+        through = "browser" if self.kind == "browser" else f"{self.kind} {self.name}"
+        return Identity(self.member, through, self.categories, self.read_only, not is_limited)
+
+
+class Issued(NamedTuple):
+    access_token: str
+    refresh_token: str
+
+
+class Grants:
+    def __init__(self, credentials: Credentials) -> None:
+        self._credentials = credentials
+        self._members = Members(credentials)
+        credentials.prepare(_TABLES)
+
+    def open_session(self, member: Member, browser: str) -> str:
+        """Returns the cookie."""
+        grant = Grant(member=member, kind="browser", name=browser)
+        with self._credentials.transaction():
+            self._add(grant, SESSION_SECONDS)
+            return self._new_key(grant, "", SESSION_SECONDS)
+
+    def issue(self, grant: Grant) -> Issued | None:
+        """None if the member was removed after they agreed."""
+        with self._credentials.transaction():
+            if self._members.get(grant.member.key) is None:
+                return None
+            self._add(grant, UNUSED_SECONDS)
+            return self._rotate(grant, new_secret(REFRESH_PREFIX))
+
+    def refresh(self, refresh_token: str) -> Issued | None:
+        """A token that was already used has been copied, so it ends the grant for both holders."""
+        with self._credentials.transaction() as transaction:
+            if (grant := self.refreshed_by(refresh_token)) is None:
+                return None
+            query = "SELECT refresh FROM grants WHERE id = ?"
+            (current,) = transaction.execute(query, [grant.id]).fetchone()
+            if hmac.compare_digest(current, fingerprint(refresh_token)):
+                return self._rotate(grant, _lineage(refresh_token))
+            self.end(grant)
+            return None
+
+    def refreshed_by(self, refresh_token: str) -> Grant | None:
+        """Whether the token is the newest or not."""
+        return next(iter(self._where("lineage = ?", fingerprint(_lineage(refresh_token)))), None)
+
+    def opened_by(self, key: str) -> Grant | None:
+        """Nothing is cached, so an ending holds from the very next request."""
+        now = self._credentials.seconds()
+        has_key = "id = (SELECT grant_id FROM grant_keys WHERE hash = ? AND expires > ?)"
+        grant = next(iter(self._where(has_key, fingerprint(key), now)), None)
+        if grant and now - grant.used >= _USE_NOTED_EVERY_SECONDS:
+            with suppress(StorageError):  # A full disk must not lock the family out.
+                self._credentials.write("UPDATE grants SET used = ? WHERE id = ?", [now, grant.id])
+        return grant
+
+    def of(self, member: Member) -> list[Grant]:
+        return self._where("member = ?", member.key)
+
+    def clients_in_use(self) -> set[str]:
+        return {client for (client,) in self._credentials.read("SELECT client FROM grants")}
+
+    def end(self, grant: Grant) -> None:
+        self._credentials.write("DELETE FROM grants WHERE id = ?", [grant.id])
+
+    def end_sessions(self, member: Member) -> None:
+        self._credentials.write(
+            "DELETE FROM grants WHERE member = ? AND kind = 'browser'", [member.key]
+        )
+
+    def _add(self, grant: Grant, seconds: int) -> None:
+        now = self._credentials.seconds()
+        self._credentials.write(
+            """DELETE FROM grants WHERE expires <= ? OR id IN (
+                SELECT id FROM grants WHERE member = ? AND kind = ?
+                ORDER BY used DESC, rowid DESC LIMIT -1 OFFSET ?
+            )""",
+            [now, grant.member.key, grant.kind, MOST_OF_A_KIND - 1],
+        )
+        whose = [grant.id, grant.member.key, grant.kind, grant.name, grant.client, grant.audience]
+        limits = [grant.scope, stored_categories(grant.categories), grant.read_only]
+        self._credentials.write(
+            f"INSERT INTO grants ({_COLUMNS}, expires) VALUES ({', '.join('?' * 12)})",
+            [*whose, *limits, now, now, now + seconds],
+        )
+
+    def _rotate(self, grant: Grant, lineage: str) -> Issued:
+        now, refresh_token = self._credentials.seconds(), new_secret(f"{lineage}.")
+        self._credentials.write(
+            "UPDATE grants SET lineage = ?, refresh = ?, used = ?, expires = ? WHERE id = ?",
+            [fingerprint(lineage), fingerprint(refresh_token), now, now + UNUSED_SECONDS, grant.id],
+        )
+        return Issued(self._new_key(grant, ACCESS_PREFIX, ACCESS_SECONDS), refresh_token)
+
+    def _new_key(self, grant: Grant, prefix: str, seconds: int) -> str:
+        key = new_secret(prefix)
+        self._credentials.write(
+            """DELETE FROM grant_keys WHERE rowid IN (
+                SELECT rowid FROM grant_keys WHERE grant_id = ?
+                ORDER BY rowid DESC LIMIT -1 OFFSET ?
+            )""",
+            [grant.id, _KEYS_KEPT - 1],
+        )
+        self._credentials.write(
+            "INSERT INTO grant_keys VALUES (?, ?, ?)",
+            [fingerprint(key), grant.id, self._credentials.seconds() + seconds],
+        )
+        return key
+
+    def _where(self, condition: str, *values: object) -> list[Grant]:
+        rows = self._credentials.read(
+            f"SELECT {_COLUMNS} FROM grants WHERE {condition} AND expires > ? ORDER BY rowid",
+            [*values, self._credentials.seconds()],
+        )
+        return [_grant(member, *row) for row in rows if (member := self._members.get(row[1]))]
+
+
+def _lineage(refresh_token: str) -> str:
+    return refresh_token.partition(".")[0]
+
+
+def _grant(member: Member, *row: Any) -> Grant:
+    grant_id, _, kind, name, client, audience, scope, categories, read_only, created, used = row
+    return Grant(
+        id=grant_id,
+        member=member,
+        kind=kind,
+        name=name,
+        client=client,
+        audience=audience,
+        scope=scope,
+        categories=read_categories(categories),
+        read_only=bool(read_only),
+        created=created,
+        used=used,
+    )

@@ -1,0 +1,198 @@
+"""Signing in with a password or a link, choosing a password, and signing out."""
+
+from typing import Any
+
+from anyio.to_thread import run_sync
+from starlette.datastructures import FormData
+from starlette.requests import Request
+from starlette.responses import RedirectResponse, Response
+from starlette.routing import Route
+
+from homelore.auth.credentials import fingerprint, new_secret
+from homelore.auth.grants import Grants
+from homelore.auth.links import INVITATION, SIGN_IN, Links
+from homelore.auth.members import Member
+from homelore.auth.passwords import LONGEST, SHORTEST, Passwords, require_sound
+from homelore.auth.throttle import Throttle
+from homelore.errors import (
+    ForbiddenError,
+    HomeloreError,
+    InvalidError,
+    NotFoundError,
+    ThrottledError,
+)
+from homelore.schema.limits import NAME_CHARACTERS
+from homelore.schema.members import member_id
+from homelore.transports.http.browser import (
+    Cookie,
+    checked_form,
+    csrf_for,
+    field,
+    own_page,
+    signed_in,
+    signed_out,
+    to_sign_in,
+    visitor_of,
+)
+from homelore.transports.http.failures import status_of
+from homelore.transports.http.signin.pages import page, with_retry_after
+from homelore.transports.http.site import Site, client_address
+from homelore.web.rendering import render
+
+TRIES_FOR_A_NAME, TRIES_FROM_AN_ADDRESS = 10, 30
+
+_WINDOW_SECONDS = 15 * 60
+_FORM_COOKIE = "form"  # It stands in for the session in a form's check, until there is one.
+_NO_INVITATION = "This invitation was used, replaced or has expired. Ask for a new one."
+
+
+class PasswordPages:
+    def __init__(self, site: Site) -> None:
+        self._site = site
+        self._passwords = Passwords(site.credentials)
+        self._grants = Grants(site.credentials)
+        self._invitations = Links(site.credentials, INVITATION)
+        self._links = Links(site.credentials, SIGN_IN)
+        self._by_name, self._by_address = (
+            Throttle("sign-in attempts", most, _WINDOW_SECONDS, site.clock)
+            for most in (TRIES_FOR_A_NAME, TRIES_FROM_AN_ADDRESS)
+        )
+
+    def routes(self) -> list[Route]:
+        return [
+            page("/signin", self._sign_in, "GET", "POST"),
+            page(SIGN_IN.path, self._follow_link, "GET"),
+            page(INVITATION.path, self._accept_invitation, "GET", "POST"),
+            page("/password", self._change_password, "GET", "POST"),
+            page("/signout", signed_out, "POST"),
+        ]
+
+    async def _sign_in(self, request: Request) -> Response:
+        destination = own_page(request.query_params.get("next", "/"))
+        form, problem = FormData(), None
+        if request.method == "POST":
+            form = await checked_form(request, _FORM_COOKIE)
+            try:
+                return await signed_in(request, await self._proved(request, form), destination)
+            except (ForbiddenError, ThrottledError) as error:
+                problem = error
+        elif await visitor_of(request):
+            return RedirectResponse(destination, 303)
+        return _form(
+            request,
+            "signin/signin.html",
+            problem,
+            next=destination,
+            name=field(form, "name"),
+            household=field(form, "household"),
+            asks_household=len(self._site.households.names()) > 1,
+            offers_github=bool(self._site.settings.github_client_id),
+        )
+
+    async def _follow_link(self, request: Request) -> Response:
+        member = await run_sync(self._links.use, request.query_params.get("key", ""))
+        if member is None:
+            raise NotFoundError("This link was used or has expired. Run `homelore web` again.")
+        return await signed_in(request, member, request.query_params.get("next", "/"))
+
+    async def _accept_invitation(self, request: Request) -> Response:
+        """Only the form uses the link up, since messaging apps fetch links to preview them."""
+        key, problem = request.query_params.get("key", ""), None
+        if (member := await run_sync(self._invitations.holder, key)) is None:
+            raise NotFoundError(_NO_INVITATION)
+        if request.method == "POST":
+            form = await checked_form(request, _FORM_COOKIE)
+            try:
+                await run_sync(self._set_by_invitation, key, _chosen_password(form))
+                return await signed_in(request, member, "/")
+            except InvalidError as error:
+                problem = error
+        in_several = len(self._site.households.names()) > 1
+        return _form(request, "signin/invitation.html", problem, member=member, several=in_several)
+
+    async def _change_password(self, request: Request) -> Response:
+        if (visitor := await visitor_of(request)) is None:
+            return to_sign_in(request)
+        member, problem = visitor.identity.member, None
+        has_one = await run_sync(self._passwords.is_set, member)
+        if request.method == "POST":
+            form = await checked_form(request)
+            try:
+                password = _chosen_password(form)
+                if has_one and not await self._is_right(member.key, member, field(form, "current")):
+                    raise ForbiddenError("That is not your current password. Type it again.")
+                await run_sync(self._set, member, password)
+                return await signed_in(request, member, "/password?changed=true")
+            except (InvalidError, ForbiddenError, ThrottledError) as error:
+                problem = error
+        return _form(
+            request,
+            "signin/password.html",
+            problem,
+            csrf=visitor.csrf,
+            member=member,
+            has_one=has_one,
+            changed="changed" in request.query_params and not problem,
+        )
+
+    async def _proved(self, request: Request, form: FormData) -> Member:
+        self._by_address.spend(client_address(request))
+        name = member_id(field(form, "name")[:NAME_CHARACTERS])
+        household = field(form, "household").strip().lower()
+        member = await run_sync(self._member_called, name, household)
+        tried = member.key if member else fingerprint(f"{household}/{name}").hex()
+        if not await self._is_right(tried, member, field(form, "password")) or member is None:
+            raise ForbiddenError(
+                "That name and password don't match. If you have forgotten yours, or have none "
+                "yet, ask the server's owner for an invitation."
+            )
+        return member
+
+    def _member_called(self, name: str, household: str) -> Member | None:
+        """With no household given, the first member of that name on the server."""
+        everyone = self._site.members.everyone()
+        namesakes = (member for member in everyone if member_id(member.name) == name)
+        return next((member for member in namesakes if household in ("", member.household)), None)
+
+    async def _is_right(self, tried: str, member: Member | None, password: str) -> bool:
+        self._by_name.spend(tried)
+        if is_right := await run_sync(self._passwords.is_right, member, password):
+            self._by_name.forgive(tried)
+        return is_right
+
+    def _set_by_invitation(self, key: str, password: str) -> None:
+        with self._site.credentials.transaction():
+            if (member := self._invitations.use(key)) is None:
+                raise NotFoundError(_NO_INVITATION)
+            self._set(member, password)
+
+    def _set(self, member: Member, password: str) -> None:
+        """Whoever signed in with the old one is signed out."""
+        with self._site.credentials.transaction():
+            self._passwords.set(member, password)
+            self._grants.end_sessions(member)
+        self._by_name.forgive(member.key)
+
+
+def _chosen_password(form: FormData) -> str:
+    require_sound(password := field(form, "password"))
+    if field(form, "again") != password:
+        raise InvalidError("The two passwords differ. Type the same one twice.")
+    return password
+
+
+def _form(
+    request: Request, template: str, problem: HomeloreError | None, **context: Any
+) -> Response:
+    cookie = Cookie(request, _FORM_COOKIE)
+    secret = cookie.value or new_secret()
+    shared: dict[str, Any] = {"csrf": csrf_for(secret), "shortest": SHORTEST, "longest": LONGEST}
+    response = render(
+        template,
+        status=status_of(problem) if problem else 200,
+        problem=problem,
+        **shared | context,
+    )
+    if not cookie.value:
+        cookie.set(response, secret)
+    return with_retry_after(response, problem)
