@@ -1,13 +1,12 @@
 """How an import's time and the client's memory grow with the file.
 
-    uv run python benchmarks/importing.py [--records 1000] [--only csv,export]
+    uv run python -m benchmarks.importing [--records 1000] [--only csv,export]
 
 Each format is imported at two sizes by the real command, each time into a new database whose daemon
 is already running, with no embedding model. Exits 1 if ten times the records take more than 12
 times as long, or the client's peak memory grows by more than a fifth.
 """
 
-import argparse
 import json
 import os
 import random
@@ -20,7 +19,8 @@ from datetime import date, timedelta
 from pathlib import Path
 from typing import NamedTuple
 
-HOMELORE = str(Path(sys.executable).with_name("homelore"))
+from benchmarks.harness import HOMELORE, BenchmarkError, Home, parser_for, scratch_home
+
 SCALE, MOST_TIME, MOST_MEMORY = 10, 12, 1.2
 
 _WHO = ("Mia", "Leo", "Ingrid", "Erik", "Priya")
@@ -62,30 +62,34 @@ def made_up(count: int) -> Iterator[Made]:
         yield Made(number, day, name, text)
 
 
-def homelore(database: Path, *arguments: object) -> Cost:
+def homelore(home: Home, database: Path, *arguments: object) -> Cost:
     command = [HOMELORE, *map(str, arguments), "--db-path", str(database)]
     started = time.perf_counter()
-    client = subprocess.Popen(command, stdout=subprocess.DEVNULL)
+    client = subprocess.Popen(command, env=home.environment, stdout=subprocess.DEVNULL)
     _, status, usage = os.wait4(client.pid, 0)
     client.returncode = os.waitstatus_to_exitcode(status)
     if client.returncode:
-        sys.exit(f"{' '.join(command)} failed.")
+        raise BenchmarkError(f"{' '.join(command)} failed.")
     peak_bytes = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
     return Cost(time.perf_counter() - started, peak_bytes / 1e6)
 
 
-def import_into_new(database: Path, file: Path, then_export_to: Path | None = None) -> Cost:
-    homelore(database, "list")  # Starts the daemon, which would flatter the smaller file's ratio.
+def import_into_new(
+    home: Home, database: Path, file: Path, then_export_to: Path | None = None
+) -> Cost:
+    # Timing the daemon's start would flatter the smaller file's ratio.
+    homelore(home, database, "list")
     try:
-        cost = homelore(database, "import", file)
+        cost = homelore(home, database, "import", file)
         if then_export_to:
-            homelore(database, "export", "--output", then_export_to)
+            homelore(home, database, "export", "--output", then_export_to)
         return cost
     finally:
-        homelore(database, "stop")
+        homelore(home, database, "stop")
 
 
-def measure(kind: str, records: int, folder: Path) -> Cost:
+def measure(home: Home, kind: str, records: int) -> Cost:
+    folder = Path(tempfile.mkdtemp(dir=home.folder))
     suffix = "jsonl" if kind == "export" else kind
     opening, layout = LAYOUTS[suffix]
     file = folder / f"notes.{suffix}"
@@ -94,26 +98,21 @@ def measure(kind: str, records: int, folder: Path) -> Cost:
         text.writelines(map(layout, made_up(records)))
     if kind == "export":
         notes, file = file, folder / "export.jsonl"
-        import_into_new(folder / "first.db", notes, then_export_to=file)
-    return import_into_new(folder / "family.db", file)
+        import_into_new(home, folder / "first.db", notes, then_export_to=file)
+    return import_into_new(home, folder / "family.db", file)
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
+    parser = parser_for(__doc__)
     parser.add_argument("--records", type=int, default=1_000, help="in the smaller file")
     parser.add_argument("--only", default=",".join([*LAYOUTS, "export"]), help="these formats")
     options = parser.parse_args()
     sizes, has_held = (options.records, options.records * SCALE), True
     print(f"| Format | {sizes[0]:,} records | {sizes[1]:,} records | Times as long |")
     print("|---|---|---|---|")
-    with tempfile.TemporaryDirectory() as home:
-        for name in [name for name in os.environ if name.startswith(("HOMELORE_", "XDG_"))]:
-            del os.environ[name]
-        os.environ.update(HOME=home, HOMELORE_EMBEDDER_BACKEND="none")
+    with scratch_home(HOMELORE_EMBEDDER_BACKEND="none") as home:
         for kind in options.only.split(","):
-            small, large = (measure(kind, size, Path(tempfile.mkdtemp(dir=home))) for size in sizes)
+            small, large = (measure(home, kind, size) for size in sizes)
             shown = " | ".join(f"{c.seconds:.1f} s, {c.megabytes:.0f} MB" for c in (small, large))
             print(f"| {kind} | {shown} | {large.seconds / small.seconds:.1f} |", flush=True)
             has_held &= large.seconds <= small.seconds * MOST_TIME

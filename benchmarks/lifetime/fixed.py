@@ -13,7 +13,7 @@ FIXED_NAMES = [
 NOTES_EACH = 24  # More than one page of a profile.
 
 _STARTS, _DAYS = (date(2026, 3, 9), date(2026, 10, 5)), 13
-WINDOWS = [{"start": str(start), "days": _DAYS} for start in _STARTS]
+WINDOWS: list[dict[str, object]] = [{"start": str(start), "days": _DAYS} for start in _STARTS]
 BIRTHDAYS = {
     name: (_STARTS[number % 2] + timedelta(number + 2)).replace(year=1950 + 5 * number)
     for number, name in enumerate(FIXED_NAMES)

@@ -1,5 +1,6 @@
 """Notes and questions, put together from the cast and the wording."""
 
+import argparse
 import random
 import re
 from collections.abc import Iterator, Sequence
@@ -14,8 +15,15 @@ Note = dict[str, Any]
 T = TypeVar("T")
 
 FIRST_DAY, LAST_DAY = datetime(2006, 1, 1), datetime(2025, 12, 31)
+SMALLEST = 120  # Room for the notes that every size has.
 STRUCTURE = ("entities", "relations", "facts", "dates")
 _SLOT = re.compile(r"\{(\w+)\}")
+
+
+def size_flag(text: str) -> int:
+    if int(text) < SMALLEST:
+        raise argparse.ArgumentTypeError(f"a size must be at least {SMALLEST}")
+    return int(text)
 
 
 class Lifetime:
@@ -30,8 +38,6 @@ class Lifetime:
         chance = self._chance("memories")
         opening = [*_introductions(), *_fixed_birthdays()]
         about_fixed = list(self._about_the_profiled())
-        if self.size < len(opening) + len(about_fixed):
-            raise ValueError(f"The size must be at least {len(opening) + len(about_fixed)}.")
         places = sorted(chance.sample(range(len(opening), self.size), len(about_fixed)))
         placed = dict(enumerate(opening)) | dict(zip(places, about_fixed, strict=True))
         for number in range(self.size):

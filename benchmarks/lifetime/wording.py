@@ -8,7 +8,7 @@ def _each(listed: str) -> list[str]:
     return [item.strip() for item in listed.split(",")]
 
 
-WORDS = {
+WORDS: dict[str, list[str]] = {
     "food": _each("""lasagne, dal, pancakes, mushroom risotto, fish pie, dumplings, leek soup,
         tacos, banana bread, porridge, falafel, roast chicken, ramen, rhubarb crumble, paella,
         flapjacks, gnocchi, jollof rice, omelette, mango sorbet, chilli, pierogi, sushi, scones"""),

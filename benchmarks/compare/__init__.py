@@ -1,0 +1,1 @@
+"""Homelore beside another memory server, in one run, against its targets."""

@@ -1,0 +1,111 @@
+"""Run Homelore beside another memory server over stdio MCP, and judge it against its targets.
+
+    uv run python -m benchmarks.compare --peer SCRIPT --keep build/databases
+
+SCRIPT has inline dependencies (PEP 723), and takes `import FILE` and `serve`, each with
+`--db-path`. Prints two tables, and writes figures.json and comparison.svg. Needs Linux.
+Exits 1 if a target is missed. docs/performance.md has the method.
+"""
+
+import argparse
+import sys
+from contextlib import ExitStack
+from pathlib import Path
+
+from benchmarks.compare.chart import chart
+from benchmarks.compare.figures import Figures, shown
+from benchmarks.compare.measures import AT_EVERY_SIZE, MEASURES, WITH_THE_PEER, Bench
+from benchmarks.compare.targets import MISSED, targets
+from benchmarks.harness import markdown_table, parser_for, say, scratch_home
+from benchmarks.lifetime import Lifetime, size_flag
+from benchmarks.products import Homelore, Peer, Product
+from benchmarks.shelf import add_keep_flag, stocked
+
+JUDGED_SIZE = 10_000
+
+
+def parse() -> argparse.Namespace:
+    parser = parser_for(__doc__)
+    add = parser.add_argument
+    add("--peer", type=Path, metavar="SCRIPT", help="runs the server to compare with")
+    add("--peer-name", default="homelore 0.2.0", help="for the chart (default: %(default)s)")
+    add("--peer-up-to", type=int, default=10_000, metavar="SIZE", help="default: %(default)s")
+    add("--pyz", type=Path, help="a file from build_zipapp.py, whose launch is timed too")
+    add("--sizes", type=size_flag, nargs="+", default=[1_000, 10_000, 100_000], metavar="SIZE")
+    add("--figures", nargs="*", choices=MEASURES, default=list(MEASURES), help="default: all")
+    add_keep_flag(parser)
+    add("--build-only", action="store_true", help="build the databases, and measure nothing")
+    add("--out", type=Path, default=Path("build/comparison"), help="default: %(default)s")
+    add("--update", action="store_true", help="start from the figures that --out already holds")
+    add("--calls", type=int, default=200, help="timed calls of a tool (default: %(default)s)")
+    add("--launches", type=int, default=9, help="timed launches (default: %(default)s)")
+    add("--idle-seconds", type=float, default=30, help="default: %(default)s")
+    options = parser.parse_args()
+    for file in filter(None, (options.peer, options.pyz)):
+        if not file.is_file():
+            parser.error(f"there is no file {file}")
+    if options.calls < 2 or options.launches < 1 or options.idle_seconds <= 0:
+        parser.error("it takes at least 2 calls, 1 launch and some idle seconds")
+    if options.build_only and not options.keep:
+        parser.error("--build-only needs --keep, or what it builds is thrown away")
+    if options.update and not (options.out / "figures.json").is_file():
+        parser.error(f"{options.out} holds no figures.json yet: leave out --update")
+    return options
+
+
+def measure(options: argparse.Namespace, figures: Figures, judged_size: int) -> None:
+    with scratch_home() as home:
+        homelore = Homelore.installed(home)
+        peer = Peer.from_script(options.peer, home) if options.peer else None
+        for size in options.sizes:
+            chosen = set(options.figures) & (
+                set(MEASURES) if size == judged_size else AT_EVERY_SIZE
+            )
+            if not chosen:
+                continue
+            with ExitStack() as stack:
+                peers: list[Product] = []
+                if peer and size <= options.peer_up_to and chosen & WITH_THE_PEER:
+                    peers.append(stack.enter_context(stocked(peer, size, options.keep)))
+                ours = stack.enter_context(stocked(homelore, size, options.keep))
+                if options.build_only:
+                    continue
+                effort = options.calls, options.launches, options.idle_seconds
+                bench = Bench(ours, peers, Lifetime(size), *effort, options.pyz)
+                for name in (name for name in MEASURES if name in chosen):
+                    say(f"{name} at {size:,}")
+                    ours.settle()
+                    for figure, product, value in MEASURES[name](bench):
+                        say(f"    {product}: {figure}: {shown(value)}")
+                        figures.put(figure, product, size, value)
+                    figures.write(options.out / "figures.json")  # An interruption loses little.
+
+
+def every_figure(figures: Figures) -> str:
+    sizes = figures.sizes()
+    rows = [
+        [figure, product, *(shown(figures.get(figure, product, size)) for size in sizes)]
+        for figure, by_product in figures.values.items()
+        for product in by_product
+    ]
+    return markdown_table(["Figure", "Of", *(f"{size:,}" for size in sizes)], rows)
+
+
+def main() -> int:
+    options = parse()
+    options.out.mkdir(parents=True, exist_ok=True)
+    figures = Figures.read(options.out / "figures.json") if options.update else Figures()
+    judged_size = min(JUDGED_SIZE, max(*options.sizes, *figures.sizes(), 0))
+    measure(options, figures, judged_size)
+    if options.build_only:
+        return 0
+
+    (options.out / "comparison.svg").write_text(chart(figures, judged_size, options.peer_name))
+    rows = [target.row(figures) for target in targets(judged_size)]
+    header = ["Figure", "Memories", "Measured", "Target", "Which is", "Ratio", "Verdict"]
+    print(figures.machine, every_figure(figures), markdown_table(header, rows), sep="\n\n")
+    return 1 if any(verdict.startswith(MISSED) for *_, verdict in rows) else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
