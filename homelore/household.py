@@ -1,6 +1,7 @@
 """One file's log, indexes and views, put together.
 
 Its locks are always taken in this order. `gate` keeps calls out while the file is replaced.
+`consolidating` lets one conversation be read at a time, so that no model is paid twice for it.
 `copying` lets one backup, check or purge run at a time. `writing` lets one change at a time reach
 the file. `lock` guards what is in memory, and is never held while the disk is flushed or a model
 runs.
@@ -25,6 +26,7 @@ from homelore.indexes.checking import damaged, lost_file, rebuild, require_sound
 from homelore.indexes.errands import Errands
 from homelore.indexes.gate import Gate
 from homelore.indexes.memory import Memory
+from homelore.indexes.messages import MessageIndex
 from homelore.indexes.replay import after, read_note
 from homelore.indexes.tables import mend_tables
 from homelore.indexes.text import TextIndex
@@ -37,6 +39,7 @@ from homelore.log.database import Database, RefusedError
 from homelore.log.entries import OF_EDITS, Draft, Entry, Log, Stamp
 from homelore.log.soundness import changed_entries, file_fault
 from homelore.models.embedder import Embedder
+from homelore.models.language import LanguageModel
 from homelore.schema.edits import Arranging
 from homelore.schema.notes import Note
 from homelore.schema.readings import Reading
@@ -70,6 +73,8 @@ class Household:
         self.writing, self.lock = threading.RLock(), self.catalog.lock
         self.to_read, self.to_embed, self.to_extract = Backlog(), self.catalog.to_embed, Backlog()
         self.to_prepare, self.to_snapshot = Backlog(), Backlog()
+        self.to_consolidate, self.consolidating = Backlog(), threading.Lock()
+        self.language_model: Callable[[], LanguageModel | None] = lambda: None  # A worker sets it.
         self.prepare_context: Callable[[], object] | None = None  # As a hook last asked for it.
         self.given_up: set[str] = set()  # By the language model, until the next `reindex`.
         self.reindexings = 0
@@ -119,6 +124,7 @@ class Household:
         for backlog in backlogs:
             backlog.progress = replace_fields(backlog.progress, model=None)  # To be recorded anew.
             backlog.hurry()
+        self.to_consolidate.hurry()
 
     @property
     def vectors(self) -> Vectors:
@@ -264,6 +270,7 @@ class Household:
                 mend_tables(transaction)
                 self.text.mark_stale(transaction)
                 self.answers.mark_stale(transaction, everything=full)
+            self.message_index.discard()  # The next search makes it again.
             self.reindexings += 1
             for memory in self.memories.values():
                 self._owe_work(memory, is_read=False)
@@ -309,6 +316,7 @@ class Household:
                 mend_tables(transaction)
             self.log = Log(self.database)
             self.conversations = Conversations(self.database, self.log)
+            self.message_index = MessageIndex(self.database)
             self.text = TextIndex(self.database)
             self.answers = Answers(self.database)
             self._replay()

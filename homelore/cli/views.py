@@ -27,6 +27,8 @@ def show_memory(out: Terminal, memory: Reply) -> None:
         details.append(f"priority {memory['priority']}")
     if memory.get("private"):
         details.append("private")
+    if "conversation" in memory:
+        details.append(f"from conversation {memory['conversation']}")
     if "score" in memory:
         details.append(f"score {memory['score']:.2f}")
     out.line(" · ".join(details), DIM, "  ")
@@ -109,6 +111,21 @@ def show_edited(out: Terminal, edited: Reply) -> None:
     if edited.get("private"):
         out.line("It rests on a private memory, so nobody else sees it.")
     out.line(f"To take it back: homelore undo {edited['entry']}", DIM)
+
+
+def show_holders(out: Terminal, reply: Reply) -> None:
+    """Where something that was erased may still be."""
+    if not reply["backups"] and "unchecked" not in reply:
+        out.line("No backup that Homelore made holds it.")
+    for key, warning in [
+        ("backups", "These backups still hold it. Delete them to be rid of it:"),
+        ("unchecked", "These could not be read, and may still hold it:"),
+        ("conversations", "These recorded conversations quote it:"),
+    ]:
+        if reply.get(key):
+            out.line(warning, YELLOW)
+            for each in reply[key]:
+                out.command(each)
 
 
 def show_history(out: Terminal, history: Reply) -> None:

@@ -6,6 +6,7 @@ from contextlib import closing
 from pathlib import Path
 
 from homelore.errors import DamagedError, StorageError
+from homelore.indexes.messages import message_index_faults
 from homelore.indexes.tables import KEPT_ROW_BY_ROW, index_faults, mend_tables
 from homelore.log import files
 from homelore.log.backups import Backups
@@ -35,7 +36,8 @@ def examine(path: Path) -> tuple[Damage, ...]:
             return (Damage("file", fault),)
         with closing(files.connect(None)) as copy:  # The full-text index's own check writes.
             source.backup(copy)
-            return tuple(Damage("indexes", fault) for fault in index_faults(copy))
+            faults = (*index_faults(copy), *message_index_faults(copy))
+            return tuple(Damage("indexes", fault) for fault in faults)
 
 
 def require_sound_log(path: Path) -> tuple[Damage, ...]:

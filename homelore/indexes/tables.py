@@ -103,15 +103,19 @@ def _is_sound(transaction: sqlite3.Connection, name: str) -> bool:
 
 
 def _drop(transaction: sqlite3.Connection, name: str) -> None:
-    if name != "words":
+    if name == "words":
+        drop_full_text(transaction, name)
+    else:
         transaction.execute(f"DROP TABLE IF EXISTS {name}")
-        return
+
+
+def drop_full_text(transaction: sqlite3.Connection, name: str) -> None:
     try:
-        transaction.execute("DROP TABLE IF EXISTS words")
+        transaction.execute(f"DROP TABLE IF EXISTS {name}")
     except sqlite3.DatabaseError:
         # SQLite won't drop a full-text table that it can't open. It has no pages of its own.
         transaction.execute("PRAGMA writable_schema = ON")
-        transaction.execute("DELETE FROM sqlite_schema WHERE name = 'words'")
+        transaction.execute("DELETE FROM sqlite_schema WHERE name = ?", [name])
         transaction.execute("PRAGMA writable_schema = RESET")
     for part in _FULL_TEXT_PARTS:
-        transaction.execute(f"DROP TABLE IF EXISTS words_{part}")
+        transaction.execute(f"DROP TABLE IF EXISTS {name}_{part}")

@@ -122,6 +122,11 @@ class Backups:
             return hashlib.sha256(secret).hexdigest()[: len(_UNKNOWN_FAMILY)]
         return _UNKNOWN_FAMILY
 
+    def is_of_this_family(self, copy: Path) -> bool:
+        """By its name alone."""
+        name = _NAME.fullmatch(copy.name)
+        return name is not None and _UNKNOWN_FAMILY != name["family"] == self.family()
+
     def known(self) -> list[Copy]:
         """This database's backups that can be reached now, newest first."""
         copies = [copy for folder in self._folders() for copy in self._in(folder)]
@@ -178,7 +183,7 @@ class Backups:
             )
 
     def holding(self, ids: Collection[str]) -> tuple[list[Path], list[Path]]:
-        """The copies that hold the text of these memories, and what could not be looked into."""
+        """The copies that hold these memories or conversations, and what could not be read."""
         holders, unseen = [], []
         family = self.family()
         for folder in self._folders():
@@ -282,6 +287,8 @@ def _written(path: Path) -> list[tuple[str, int]] | None:
 def _holds(path: Path, ids: Collection[str]) -> bool:
     query = "SELECT 1 FROM entries WHERE (id = ?1 OR target = ?1) AND payload NOT NULL"
     with files.reading(path) as connection:
+        if checksums.columns_of(connection, "messages"):  # The first format has none.
+            query += " UNION ALL SELECT 1 FROM messages WHERE conversation = ?1"
         return any(connection.execute(query, [each]).fetchone() for each in ids)
 
 

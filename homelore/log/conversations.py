@@ -1,4 +1,4 @@
-"""Recorded conversations. They are no memories: nothing indexes them, and no model reads them."""
+"""Recorded conversations. They are no memories, and lie beside the log in tables of their own."""
 
 import sqlite3
 from collections.abc import Collection, Sequence
@@ -7,6 +7,9 @@ from typing import NamedTuple
 from homelore.log.database import Database
 from homelore.log.entries import Log, keyed, new_id
 
+CONSENT_KEY = "consent:"  # In `meta`, followed by a member's id.
+_QUIET_KEY = "quiet_minutes"
+
 
 class Source(NamedTuple):
     """Whose conversation it is, and what its client calls it."""
@@ -14,7 +17,16 @@ class Source(NamedTuple):
     member: str
     client: str
     source_id: str
+
+
+class Setting(NamedTuple):
+    """Where it was held. Each is kept as it was first given."""
+
     project: str | None
+    remote: str | None
+    title: str | None
+    author: str | None
+    zone: str | None
 
 
 class Message(NamedTuple):
@@ -24,24 +36,42 @@ class Message(NamedTuple):
     occurrence: int = 1  # The nth time that this speaker says exactly this.
 
 
-class Heading(NamedTuple):
+class Conversation(NamedTuple):
+    """A row of the table, which the migrations explain."""
+
     id: str
+    member: str
     client: str
-    started: str
-    messages: int
-    opening: str
     project: str | None
+    remote: str | None
+    title: str | None
+    author: str | None
+    zone: str | None
+    shared: int | None
+    forgotten: str | None
+    heard_at: str | None
+    skimmed: int
+    studied: int
+    messages: int
 
 
-_HEADINGS = """
-    SELECT id, client, min(at), count(*), substr((
-        SELECT text FROM messages WHERE conversation = conversations.id ORDER BY sequence LIMIT 1
-    ), 1, 200), project
-    FROM conversations JOIN messages ON conversation = id
-    WHERE member = ?1 AND (?2 IS NULL OR conversations.sequence < (
-        SELECT sequence FROM conversations WHERE id = ?2 AND member = ?1
-    ))
-    GROUP BY conversations.sequence ORDER BY conversations.sequence DESC LIMIT ?3
+_SELECT = """
+    SELECT id, member, client, project, remote, title, author, zone, shared, forgotten, heard_at,
+        max(coalesce(skimmed, 0), coalesce(studied, 0)), coalesce(studied, 0),
+        (SELECT count(*) FROM messages WHERE conversation = id) AS held
+    FROM conversations WHERE NOT erased AND
+"""
+_READABLE = "(member = ?1 OR shared) AND forgotten IS NULL"
+_HEARD = """
+    UPDATE conversations SET project = coalesce(project, ?), remote = coalesce(remote, ?),
+        title = coalesce(title, ?), author = coalesce(author, ?), zone = coalesce(zone, ?),
+        heard_at = coalesce(?, heard_at)
+    WHERE id = ?
+"""
+_ERASE = """
+    UPDATE conversations SET erased = TRUE, project = NULL, remote = NULL, title = NULL,
+        author = NULL, zone = NULL, shared = NULL, forgotten = NULL, heard_at = NULL
+    WHERE id = ?
 """
 
 
@@ -50,31 +80,58 @@ class Conversations:
         self._database = database
         self._log = log
 
-    def add(self, source: Source, messages: Sequence[Message]) -> tuple[str, int]:
+    def add(
+        self,
+        source: Source,
+        setting: Setting,
+        messages: Sequence[Message],
+        *,
+        now: str,
+        shared: bool,
+        revision: str | None,
+    ) -> tuple[str, int]:
         """Keep the messages that are new. Returns the conversation's id, and how many were."""
-        identity = (source.member, source.client, source.source_id)
-        secret = self._log.secret_for(*identity)
+        secret = self._log.secret_for(*source)
         with self._database.transaction() as transaction:
-            key = keyed(secret, *identity)
-            conversation, is_erased = self._find_or_start(transaction, source, key)
-            rows = [
-                (conversation, keyed(secret, m.role, m.text, m.occurrence), m.role, m.at, m.text)
-                for m in messages
-                if not is_erased
-            ]
-            added = transaction.executemany(
+            key = keyed(secret, *source)
+            conversation, is_erased = self._find_or_start(transaction, source, key, shared)
+            if revision:
+                marking = "UPDATE conversations SET revision = ? WHERE id = ?"
+                transaction.execute(marking, [revision, conversation])
+            if is_erased:
+                return conversation, 0
+            inserted = transaction.executemany(
                 "INSERT OR IGNORE INTO messages (conversation, import_key, role, at, text)"
                 " VALUES (?, ?, ?, ?, ?)",
-                rows,
+                [
+                    (conversation, keyed(secret, role, text, occurrence), role, at, text)
+                    for role, text, at, occurrence in messages
+                ],
             )
-            return conversation, max(added.rowcount, 0)
+            added = max(inserted.rowcount, 0)
+            transaction.execute(_HEARD, [*setting, now if added else None, conversation])
+            return conversation, added
 
-    def newest(self, member: str, before: str | None, most: int) -> list[Heading]:
-        return [Heading(*row) for row in self._database.read(_HEADINGS, [member, before, most])]
+    def called(self, conversation: str) -> Conversation | None:
+        return next(iter(self._select("id = ?", conversation)), None)
 
-    def belongs_to(self, conversation: str, member: str) -> bool:
-        query = "SELECT 1 FROM conversations WHERE id = ? AND member = ? AND NOT erased"
-        return bool(self._database.read(query, [conversation, member]))
+    def newest(
+        self, member: str, before: str | None, most: int, *, forgotten: bool
+    ) -> list[Conversation]:
+        wanted = "member = ?1 AND forgotten NOT NULL" if forgotten else _READABLE
+        earlier = "?2 IS NULL OR sequence < (SELECT sequence FROM conversations WHERE id = ?2)"
+        condition = f"{wanted} AND held AND ({earlier}) ORDER BY sequence DESC LIMIT ?3"
+        return self._select(condition, member, before, most)
+
+    def unstudied(self, member: str | None = None) -> list[Conversation]:
+        """Those with messages that no model has been through: one member's, or everyone's."""
+        owed = "forgotten IS NULL AND coalesce(studied, 0) < held"
+        return self._select(f"member = coalesce(?, member) AND {owed} ORDER BY sequence", member)
+
+    def readable_by(self, member: str) -> list[int]:
+        """Their rows' numbers."""
+        query = f"SELECT sequence FROM conversations WHERE {_READABLE}"
+        return [sequence for (sequence,) in self._database.read(query, [member])]
 
     def messages(self, conversation: str, skip: int, most: int) -> list[Message]:
         rows = self._database.read(
@@ -83,6 +140,28 @@ class Conversations:
             [conversation, most, skip],
         )
         return [Message(*row) for row in rows]
+
+    def numbered(self, sequences: Sequence[int]) -> dict[int, tuple[str, Message]]:
+        """The messages in these rows, each with the id of its conversation."""
+        rows = self._database.read(
+            "SELECT sequence, conversation, role, text, at FROM messages"
+            f" WHERE sequence IN ({', '.join('?' * len(sequences))})",
+            sequences,
+        )
+        return {row[0]: (row[1], Message(*row[2:])) for row in rows}
+
+    def lengths(self, conversation: str, skip: int) -> list[tuple[str, int]]:
+        """The role and the number of characters of each message."""
+        query = "SELECT role, length(text) FROM messages WHERE conversation = ? ORDER BY sequence"
+        return self._database.read(f"{query} LIMIT -1 OFFSET ?", [conversation, skip])
+
+    def revisions(self, member: str, skip: int, most: int) -> tuple[str, ...]:
+        rows = self._database.read(
+            "SELECT revision FROM conversations WHERE member = ? AND revision NOT NULL"
+            " ORDER BY sequence LIMIT ? OFFSET ?",
+            [member, most, skip],
+        )
+        return tuple(revision for (revision,) in rows)
 
     def quoting(self, member: str, texts: Collection[str]) -> tuple[str, ...]:
         query = (
@@ -96,24 +175,54 @@ class Conversations:
         rows = self._database.read("SELECT id FROM conversations WHERE erased = ?", [erased])
         return {conversation for (conversation,) in rows}
 
-    def erase(self, conversation: str) -> None:
-        """Its key stays, so that sending it again brings nothing back."""
+    def change(self, conversation: str, **columns: str | int | None) -> None:
+        assignments = ", ".join(f"{column} = ?" for column in columns)
         with self._database.transaction() as transaction:
-            transaction.execute("DELETE FROM messages WHERE conversation = ?", [conversation])
             transaction.execute(
-                "UPDATE conversations SET erased = TRUE, project = NULL WHERE id = ?",
-                [conversation],
+                f"UPDATE conversations SET {assignments} WHERE id = ?",
+                [*columns.values(), conversation],
             )
-            self._database.owe_scrub(transaction)
+
+    def erase(self, transaction: sqlite3.Connection, conversation: str) -> None:
+        """Its key stays, so that sending it again brings nothing back."""
+        transaction.execute("DELETE FROM messages WHERE conversation = ?", [conversation])
+        transaction.execute(_ERASE, [conversation])
+        self._database.owe_scrub(transaction)
+
+    def consent(self, member: str) -> str | None:
+        """The remote model that may read this member's conversations."""
+        return self._choice(CONSENT_KEY + member)
+
+    def set_consent(self, member: str, model: str | None) -> None:
+        self._choose(CONSENT_KEY + member, model)
+
+    def quiet_minutes(self) -> str | None:
+        """If this household has a quiet period of its own."""
+        return self._choice(_QUIET_KEY)
+
+    def set_quiet_minutes(self, written: str | None) -> None:
+        self._choose(_QUIET_KEY, written)
+
+    def _choice(self, key: str) -> str | None:
+        rows = self._database.read("SELECT value FROM meta WHERE key = ?", [key])
+        return next((str(value) for (value,) in rows if value), None)
+
+    def _choose(self, key: str, value: str | None) -> None:
+        """One that is taken back keeps its row, which a restore carries over."""
+        with self._database.transaction() as transaction:
+            transaction.execute("REPLACE INTO meta (key, value) VALUES (?, ?)", [key, value or ""])
+
+    def _select(self, condition: str, *values: object) -> list[Conversation]:
+        return [Conversation(*row) for row in self._database.read(_SELECT + condition, values)]
 
     def _find_or_start(
-        self, transaction: sqlite3.Connection, source: Source, key: bytes
+        self, transaction: sqlite3.Connection, source: Source, key: bytes, shared: bool
     ) -> tuple[str, bool]:
         finding = "SELECT id, erased FROM conversations WHERE import_key = ?"
         while not (found := transaction.execute(finding, [key]).fetchone()):
             transaction.execute(  # An id that is already taken is ignored, and another is drawn.
-                "INSERT OR IGNORE INTO conversations (id, member, client, import_key, project)"
+                "INSERT OR IGNORE INTO conversations (id, member, client, import_key, shared)"
                 " VALUES (?, ?, ?, ?, ?)",
-                [new_id(), source.member, source.client, key, source.project],
+                [new_id(), source.member, source.client, key, shared or None],
             )
         return found[0], bool(found[1])

@@ -79,6 +79,7 @@ def add_consolidation_and_pages(connection: sqlite3.Connection) -> None:
         "revision TEXT",  # The client's mark for the state of its transcript.
     ):
         connection.execute(f"ALTER TABLE conversations ADD COLUMN {column}")
+    connection.execute("CREATE INDEX messages_in_order ON messages (conversation)")
 
 
 MIGRATIONS: list[Callable[[sqlite3.Connection], None]] = [

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import msgspec
-from msgspec.structs import astuple, replace
+from msgspec.structs import astuple
 
 from homelore.log.database import Database
 from homelore.schema.exports import StoredConversation, StoredEntry, StoredMessage
@@ -18,8 +18,9 @@ _ENTRIES = f"""
     ), target), {_ENTRY}
     FROM entries AS this WHERE sequence > ? ORDER BY sequence LIMIT ?
 """
-_CONVERSATIONS = """
-    SELECT sequence, id, member, client, import_key, project, erased FROM conversations
+_CONVERSATION = StoredConversation.__struct_fields__
+_CONVERSATIONS = f"""
+    SELECT sequence, {", ".join(_CONVERSATION)} FROM conversations
     WHERE sequence > ? AND member = ? ORDER BY sequence LIMIT ?
 """
 _MESSAGES = """
@@ -55,7 +56,8 @@ def conversations_after(
     database: Database, sequence: int, member: str, most: int
 ) -> list[tuple[int, StoredConversation]]:
     rows = database.read(_CONVERSATIONS, [sequence, member, most])
-    return [(row[0], replace(StoredConversation(*row[1:]), erased=bool(row[-1]))) for row in rows]
+    named = ((sequence, dict(zip(_CONVERSATION, row, strict=True))) for sequence, *row in rows)
+    return [(at, msgspec.convert(row, StoredConversation, strict=False)) for at, row in named]
 
 
 def messages_after(
@@ -67,8 +69,8 @@ def messages_after(
 
 def add_conversation(transaction: sqlite3.Connection, conversation: StoredConversation) -> None:
     transaction.execute(
-        "INSERT OR IGNORE INTO conversations (id, member, client, import_key, project, erased)"
-        " VALUES (?, ?, ?, ?, ?, ?)",
+        f"INSERT OR IGNORE INTO conversations ({', '.join(_CONVERSATION)})"
+        f" VALUES ({', '.join('?' * len(_CONVERSATION))})",
         astuple(conversation),
     )
 

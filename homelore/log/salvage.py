@@ -8,6 +8,7 @@ from typing import Any
 
 from homelore.log import checksums, files
 from homelore.log.backups import FOLDER_KEY
+from homelore.log.conversations import CONSENT_KEY
 from homelore.log.database import Database
 
 Row = dict[str, Any]
@@ -66,6 +67,8 @@ def carry_over(live: Path, transaction: sqlite3.Connection, *, everything: bool)
     """
     for row in sound_rows(live, "meta", f"key GLOB '{FOLDER_KEY}*'"):
         insert(transaction, "meta", row, "INSERT OR IGNORE")
+    for row in sound_rows(live, "meta", f"key GLOB '{CONSENT_KEY}*'"):
+        insert(transaction, "meta", row, "REPLACE")  # Or one that was withdrawn would come back.
     purged = erasures(live)
     held = {entry_id for (entry_id,) in transaction.execute("SELECT id FROM entries")}
     added: set[str] = set()

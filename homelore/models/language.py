@@ -36,6 +36,10 @@ class LanguageModel(Protocol):
         """Tags cached output, and shows in `status`."""
 
     @property
+    def host(self) -> str:
+        """Its server, for someone who is asked to agree to it."""
+
+    @property
     def remote(self) -> bool:
         """Whether text leaves this machine. A private memory is never sent to such a model."""
 

@@ -27,6 +27,7 @@ _WRAPPING = re.compile(r"\A\s*(<think>.*?</think>\s*)?(```(json)?)?|```\s*\Z", r
 class StructuredModel(ABC):
     def __init__(self, server: Server, name: str) -> None:
         self.name = name
+        self.host = server.host
         self._server = server
 
     def ask(self, system: str, prompt: str, reply_type: type[Reply]) -> Reply:

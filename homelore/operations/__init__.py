@@ -5,6 +5,7 @@ from homelore.operations import (  # noqa: F401
     briefing,
     browsing,
     categories,
+    consolidating,
     context,
     conversations,
     dates,

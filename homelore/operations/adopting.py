@@ -25,7 +25,8 @@ def as_own(caller: Caller, line: ExportLine) -> ExportLine:
         line,
         entry=line.entry and adopted(line.entry),
         erased=tuple(map(adopted, line.erased)),
-        conversation=line.conversation and replace(line.conversation, member=caller.member),
+        conversation=line.conversation
+        and replace(line.conversation, member=caller.member, author=caller.name),
         extraction=None,
     )
 

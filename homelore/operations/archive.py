@@ -50,6 +50,8 @@ def archive_purge(caller: Caller, request: Purge) -> Purged:
             owed = (each for each in ids if household.log.purger(each) != caller.member)
             memories = [_purgeable(caller, each) for each in owed]
             texts = [memory.note.text for memory in memories]
+            own = (memory.note for memory in memories if memory.member == caller.member)
+            sources = [note.conversation for note in own if note.conversation]
             edits = _edits_resting_on(caller, ids)
             household.purge(caller.stamp(), [memory.id for memory in memories], scrub=False)
         try:
@@ -65,7 +67,9 @@ def archive_purge(caller: Caller, request: Purge) -> Purged:
         purged=ids,
         backups=tuple(map(path_text, holders)),
         unchecked=tuple(map(path_text, unseen)),
-        conversations=household.conversations.quoting(caller.member, texts),
+        conversations=tuple(
+            dict.fromkeys([*sources, *household.conversations.quoting(caller.member, texts)])
+        ),
         edits=edits,
     )
 

@@ -7,15 +7,18 @@ import msgspec
 
 from homelore.errors import ForbiddenError, InvalidError, StorageError
 from homelore.indexes.answers import Extracted
+from homelore.indexes.written import without_copies
 from homelore.log import portable
 from homelore.log.entries import Draft, Entry, Kind
 from homelore.operations.adopting import as_own, require_ownable
 from homelore.operations.caller import Caller
 from homelore.operations.table import operation
 from homelore.schema import limits
+from homelore.schema.edits import OfPage
 from homelore.schema.exports import ExportLine, StoredConversation, StoredEntry, StoredMessage
 from homelore.schema.members import OWNER
 from homelore.schema.notes import Note
+from homelore.schema.page_paths import split_path
 from homelore.schema.periods import Period, exists
 from homelore.schema.replies import Imported, LineProblem
 from homelore.schema.requests import Import
@@ -89,6 +92,7 @@ class _Merge:
                     household.keep_extraction(note, model, Extracted(found, stale=False))
             if self._talk:
                 self._keep_talk()
+                household.to_consolidate.wake.set()
         self._drafts, self._touched, self._extractions, self._talk = [], set(), [], []
 
     def _take_conversation(self, number: int, row: StoredConversation) -> None:
@@ -97,7 +101,7 @@ class _Merge:
         if row.erased and row.id in self._household.conversations.ids(erased=False):
             message = (
                 f"Conversation {row.id} was erased where this export was made, and is kept here. "
-                f'To erase it, run `homelore call erase_conversation \'{{"id": "{row.id}"}}\'`.'
+                f"To erase it, run `homelore conversation purge {row.id}`."
             )
             self.warnings.append(LineProblem(number, message))
 
@@ -113,6 +117,8 @@ class _Merge:
             return
         if entry.edit and not self._purged.isdisjoint(entry.edit.sources):
             stored = msgspec.structs.replace(stored, payload=None)
+        elif entry.edit and (edit := without_copies(entry.edit, self._purged)) is not entry.edit:
+            stored = msgspec.structs.replace(stored, payload=edit)
         if here := portable.entry_called(self._household.database, stored.id):
             if (here.at, here.member) != (stored.at, stored.member):
                 raise InvalidError(f"Another entry here has the id {stored.id}. Save this anew.")
@@ -123,6 +129,14 @@ class _Merge:
             self._require_own(stored.member, stored.target)
             if stored.kind == "purge" and stored.target in self._household.memories:
                 self._archive(number, line, stored)
+                return
+            page = self._household.catalog.edits.made.get(stored.target or "")
+            if stored.kind == "purge" and page and isinstance(page.edit.change, OfPage):
+                message = (
+                    f"A version of {page.edit.change.path} was erased where this export was made, "
+                    "and is kept here. To erase it, use `homelore page erase`."
+                )
+                self.warnings.append(LineProblem(number, message))
                 return
             if self._is_overtaken(line, stored):
                 message = f"Memory {stored.target} was changed here after this {stored.kind}."
@@ -148,6 +162,8 @@ class _Merge:
             raise ValueError(error.__cause__) from None
         if entry.note:
             _check(entry.note)
+        if entry.edit and isinstance(entry.edit.change, OfPage):
+            _check_page(entry.edit.change)
         if (stored.kind in ("remember", "edit")) == bool(stored.target):
             raise ValueError(f"the target doesn't fit a {stored.kind}")
         return entry
@@ -221,6 +237,13 @@ def _instant(text: str) -> datetime:
     if moment.tzinfo is None:
         raise ValueError(f"the time {text} has no offset")
     return moment
+
+
+def _check_page(change: OfPage) -> None:
+    if "/".join(filter(None, split_path(change.path))) != change.path:
+        raise ValueError("its page's path is not in its plain form")
+    if len(change.text) > limits.PAGE_CHARACTERS:
+        raise ValueError("its page is too long")
 
 
 def _check(said: Note | Extraction) -> None:

@@ -68,6 +68,7 @@ def show(memory: Memory, view: View, moment: AsOf, score: float | None = None) -
         priority=note.priority,
         private=note.private,
         score=score,
+        conversation=note.conversation,
     )
 
 

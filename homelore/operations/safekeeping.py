@@ -14,6 +14,7 @@ from homelore.indexes.checking import examine, lost_file, rebuild, report
 from homelore.log import files, salvage
 from homelore.log.backups import Backups, record_folder
 from homelore.operations.caller import Caller
+from homelore.operations.conversations import erase_with_memories
 from homelore.operations.table import operation
 from homelore.operations.upkeep import status
 from homelore.schema.households import FIRST, backups_in, file_of, name_of_backup, names_backed_up
@@ -201,8 +202,8 @@ def _bring_up_to_date(
             staged.read_again([m for m in staged.memories.values() if m.version > newest])
         revived = sorted(erased & staged.memories.keys())
         for conversation in erased & staged.conversations.ids(erased=False):
-            staged.conversations.erase(conversation)
-        staged.purge(caller.stamp(), revived)
+            erase_with_memories(staged, caller.stamp(), conversation)
+        staged.purge(caller.stamp(), [each for each in revived if each in staged.memories])
     return _Counts(carried if keep_newer else 0, left, len(revived))
 
 

@@ -12,6 +12,7 @@ VERSION = 1
 HEADER, END = "homelore_export", "end_of_export"  # The keys of the first line and of the last.
 
 Id = Annotated[str, Meta(pattern=r"^[a-z][a-z0-9]{7}\Z")]
+Count = Annotated[int, Meta(ge=0, le=10**9)]
 Secret = Annotated[bytes, Meta(min_length=32, max_length=32)]
 
 
@@ -41,6 +42,14 @@ class StoredConversation(Record, frozen=True):
     import_key: bytes
     project: str | None = None
     erased: bool = False
+    remote: str | None = None
+    title: str | None = None
+    author: Name | None = None
+    zone: Name | None = None
+    shared: bool | None = None
+    forgotten: str | None = None
+    skimmed: Count | None = None
+    studied: Count | None = None
 
 
 class StoredMessage(Record, frozen=True):

@@ -24,6 +24,7 @@ class MemoryShown(Record, frozen=True):
     priority: int | None = None
     private: bool = False
     score: float | None = None  # From 0 to 1, in `recall` only.
+    conversation: str | None = None  # The id of the one that it was learned from.
 
 
 class Candidate(Record, frozen=True):

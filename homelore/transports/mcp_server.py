@@ -6,13 +6,14 @@ from typing import Any
 import anyio
 import msgspec
 from anyio.streams.memory import MemoryObjectReceiveStream, MemoryObjectSendStream
-from mcp import types
+from mcp import MCPError, types
 from mcp.server import Server
 from mcp.shared.message import ServerMessageMetadata, SessionMessage
 
 from homelore import __version__
 from homelore.client import jsonrpc
 from homelore.errors import HomeloreError, InvalidError, NotFoundError
+from homelore.operations import consolidating
 from homelore.operations.caller import Caller
 from homelore.operations.instructions import INSTRUCTIONS
 from homelore.operations.table import Operation, refusal
@@ -46,15 +47,37 @@ def build_server(caller: Caller, offered: Mapping[str, Operation]) -> Server[Any
         text = msgspec.json.encode(result).decode()
         return types.CallToolResult(content=[_text(text)], structured_content=result)
 
+    has_prompt = any(op.run is consolidating.learn_from_conversation for op in listed)
     server: Server[Any] = Server(
         "homelore",
         version=__version__,
         instructions=INSTRUCTIONS,
         on_list_tools=list_tools,
         on_call_tool=call_tool,
+        on_list_prompts=_list_prompts if has_prompt else None,
+        on_get_prompt=_get_prompt if has_prompt else None,
     )
     server.middleware.clear()  # The SDK's default is tracing, and nothing may leave the machine.
     return server
+
+
+async def _list_prompts(_context: object, _params: object) -> types.ListPromptsResult:
+    prompt = types.Prompt(
+        name=consolidating.PROMPT_NAME, description=consolidating.PROMPT_DESCRIPTION
+    )
+    return types.ListPromptsResult(prompts=[prompt])
+
+
+async def _get_prompt(
+    _context: object, params: types.GetPromptRequestParams
+) -> types.GetPromptResult:
+    if params.name != consolidating.PROMPT_NAME:
+        raise MCPError(
+            types.INVALID_PARAMS,
+            f"There is no prompt {params.name[:80]!r}. Use {consolidating.PROMPT_NAME}.",
+        )
+    message = types.PromptMessage(role="user", content=_text(consolidating.PROMPT))
+    return types.GetPromptResult(messages=[message])
 
 
 def _text(text: str) -> types.TextContent:

@@ -5,6 +5,7 @@ import time
 from homelore.household import Household
 from homelore.models.sharing import Load
 from homelore.settings import Settings
+from homelore.workers.consolidating import Consolidator
 from homelore.workers.extracting import Extractor
 from homelore.workers.indexing import Rereader, Vectorizer
 from homelore.workers.preparing import Preparer
@@ -20,6 +21,7 @@ class Workers:
             Rereader(household),
             Preparer(household),
             Snapshotter(household),
+            Consolidator(household, settings),
         ]
         if settings.embedder_backend != "none":
             self._workers.append(Vectorizer(household, settings, load))
@@ -46,6 +48,6 @@ class Workers:
     def offer_key(self, key: str) -> None:
         """A key that a client handed over. It is kept in memory only."""
         for worker in self._workers:
-            if isinstance(worker, Extractor) and worker.key != key:
+            if isinstance(worker, Extractor | Consolidator) and worker.key != key:
                 worker.key = key
-                worker.backlog.retry.set()
+                worker.backlog.hurry()

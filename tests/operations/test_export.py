@@ -4,7 +4,6 @@ import pytest
 
 from homelore.errors import ForbiddenError
 from homelore.indexes.answers import Extracted
-from homelore.log.conversations import Message, Source
 from homelore.operations import exporting
 from homelore.schema.notes import Fact
 from homelore.understanding.extraction import Extraction
@@ -128,16 +127,15 @@ def test_a_models_reading_comes_along_and_is_not_asked_for_again(family, other, 
 
 
 def test_ones_own_conversations_come_along_and_are_not_recorded_twice(family, other, file):
-    said = [Message("user", "Hello", "2026-03-04T12:00:00+00:00")]
-    own, eriks = (Source(member, "codex", "s1", None) for member in ("owner", "member:erik"))
-    conversation, _ = family.household.conversations.add(own, said)
-    family.household.conversations.add(eriks, said)
+    said = {"client": "codex", "source_id": "s1", "messages": [{"role": "user", "text": "Hello"}]}
+    conversation = family.call("ingest", **said)["id"]
+    family.call("ingest", caller=family.caller(member="member:erik"), **said)
     import_file(other, export_to(file, family))
-    assert other.household.conversations.add(own, said) == (conversation, 0)
+    assert other.call("ingest", **said) == {"id": conversation, "added": 0}
     assert other.rows("SELECT count(*) FROM messages") == [(1,)]
-    family.household.conversations.erase(conversation)
+    family.call("erase_conversation", id=conversation)
     [warning] = import_file(other, export_to(file, family)).warnings
-    assert "erase_conversation" in warning["message"]
+    assert "conversation purge" in warning["message"]
     assert other.rows("SELECT count(*) FROM messages") == [(1,)]
 
 
