@@ -5,8 +5,8 @@ why a rebuild gives the same answers, and why a hidden memory leaves no trace.
 """
 
 from collections import defaultdict
-from collections.abc import Mapping
-from typing import NamedTuple
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple, TypeVar, TypeVarTuple, cast
 
 from homelore.indexes.columns import Columns
 from homelore.indexes.dates import Dates
@@ -18,11 +18,15 @@ from homelore.indexes.identity import Claims
 from homelore.indexes.links import Links, link
 from homelore.indexes.memory import Memory
 from homelore.indexes.rulings import Rulings
+from homelore.indexes.shelves import Shelves
 from homelore.indexes.vectors import Vectors
 from homelore.schema.categories import in_category
 from homelore.schema.edits import Edit
 from homelore.schema.notes import Note
 from homelore.understanding.references import Reference
+
+Keys = TypeVarTuple("Keys")
+Result = TypeVar("Result")
 
 
 class Scope(NamedTuple):
@@ -55,7 +59,9 @@ class View:
         self.edits = edits
         self.vectors = vectors
         self.memories: dict[int, Memory] = {}
+        self.archived: dict[int, Memory] = {}  # The forgotten, from which nothing follows.
         self.columns = Columns()
+        self.shelves = Shelves(self.memories)
         self.links: dict[int, Links] = {}
         self.facts = Facts(vectors)
         self.graph = Graph()
@@ -69,12 +75,24 @@ class View:
         self.directory = Directory(self._claims, Rulings([], memories, scope.admits))
         self._users: dict[Reference, set[int]] = {}
         self._unlinked: dict[int, dict[str, Reference]] = {}
+        self._kept: dict[tuple[object, ...], Any] = {}
+
+    def kept(self, work_out: "Callable[[View, *Keys], Result]", *keys: *Keys) -> Result:
+        """Worked out once, until a memory comes or goes. It is shared, so don't change it."""
+        if (key := (work_out, *keys)) not in self._kept:
+            self._kept[key] = work_out(self, *keys)
+        return cast(Result, self._kept[key])
 
     def add(self, memory: Memory) -> None:
-        if memory.forgotten or not self.scope.admits(memory):
+        if not self.scope.admits(memory):
             return
+        if memory.forgotten:
+            self.archived[memory.slot] = memory
+            return
+        self._kept.clear()
         self.memories[memory.slot] = memory
         self.columns.add(memory)
+        self.shelves.add(memory)
         references = self._unlinked[memory.slot] = self.rulings.references(memory)
         self._claims.add(memory, references)
         for reference in references.values():
@@ -83,12 +101,15 @@ class View:
             self.replaced_by[replaced].add(memory.slot)
 
     def remove(self, memory: Memory) -> None:
+        self.archived.pop(memory.slot, None)
         if memory.slot not in self.memories:
             return
+        self._kept.clear()
         self._unlink(memory)
         references = self._unlinked.pop(memory.slot)
         del self.memories[memory.slot]
         self.columns.remove(memory)
+        self.shelves.remove(memory)
         self._claims.remove(memory, references)
         for reference in set(references.values()):
             self._users[reference].remove(memory.slot)

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from homelore.errors import InvalidError, NotFoundError
 from homelore.indexes.arrangement import Arrangement
 from homelore.indexes.memory import Memory
+from homelore.indexes.view import View
 from homelore.log.entries import Draft
 from homelore.operations.caller import Caller
 from homelore.operations.history import make_edit, undo
@@ -29,12 +30,21 @@ from homelore.schema.requests import ById
 _MOST_DELETED = 20
 
 
+def _by_category(view: View) -> dict[str, list[Memory]]:
+    """By each spelling, in the order in which those were first used."""
+    filed: dict[str, list[Memory]] = {}
+    for _, memory in sorted(view.memories.items()):
+        if memory.note.category:
+            filed.setdefault(memory.note.category, []).append(memory)
+    return filed
+
+
 class _Tree:
     """The categories that one caller can see."""
 
     def __init__(self, caller: Caller) -> None:
         with caller.looking() as view:
-            self._memories = [m for m in view.memories.values() if m.note.category]
+            self._filed = view.kept(_by_category)
             self.arrangement: Arrangement = arrangement_of(caller)
             described = caller.household.catalog.arrangement.categories.values()
         silo = caller.categories
@@ -44,7 +54,7 @@ class _Tree:
             if silo is None or any(in_category(one.name, own) for own in silo)
         }
         self._names: dict[tuple[str, ...], str] = {}
-        in_use = (tidy(m.note.category) for m in sorted(self._memories, key=lambda m: m.slot))
+        in_use = map(tidy, self._filed)
         for name in filter(None, [*(one.name for one in self._described.values()), *in_use]):
             for each in lineage(name):  # A branch keeps one spelling all the way down.
                 path, leaf = path_of(each), each.rpartition(SEPARATOR)[2]
@@ -64,7 +74,7 @@ class _Tree:
         return [name for name in names if branch is None or in_category(name, branch)]
 
     def memories_in(self, branch: str) -> list[Memory]:
-        return [memory for memory in self._memories if in_category(memory.note.category, branch)]
+        return [m for name, held in self._filed.items() if in_category(name, branch) for m in held]
 
     def is_secret(self, branch: str) -> bool:
         """Only private memories are in it, so its very name must stay private."""
@@ -72,8 +82,11 @@ class _Tree:
         return not described and all(memory.note.private for memory in self.memories_in(branch))
 
     def shown(self, branch: str | None) -> list[CategoryShown]:
-        own = Counter(path_of(memory.note.category) for memory in self._memories)
-        totals = Counter(path[:n] for path in own.elements() for n in range(1, len(path) + 1))
+        own: Counter[tuple[str, ...]] = Counter()
+        totals: Counter[tuple[str, ...]] = Counter()
+        for name, held in self._filed.items():
+            own[path_of(name)] += len(held)
+            totals.update({path_of(each): len(held) for each in lineage(tidy(name) or "")})
         descriptions = {path: one.description for path, one in self._described.items()}
         paths = {name: path_of(name) for name in self.names_in(branch)}
         return [CategoryShown(n, own[p], totals[p], descriptions.get(p)) for n, p in paths.items()]

@@ -1,5 +1,6 @@
 """The dates that are coming up."""
 
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from datetime import date, timedelta
 
@@ -8,6 +9,7 @@ from homelore.indexes.view import View
 from homelore.operations.caller import Caller
 from homelore.operations.presenting import ROOM, fitting, room_for, show
 from homelore.operations.table import operation
+from homelore.schema.album import CalendarDays, CalendarShown
 from homelore.schema.periods import Period
 from homelore.schema.replies import Occurrence, Upcoming
 from homelore.schema.requests import UpcomingDates
@@ -20,10 +22,7 @@ def upcoming_dates(caller: Caller, request: UpcomingDates) -> Upcoming:
     """Birthdays, anniversaries, memorial days and deadlines in the coming days, with the age or
     number in years. Exact and complete, so use it rather than recall for what is coming up.
     unread lists notes whose date could not be pinned down: ask, and pass it to correct."""
-    start = caller.today()
-    if request.start:
-        start = parse_period(request.start, start, "start", ahead=True).first
-    window = Period(start, start + min(timedelta(request.days), date.max - start))
+    window = _window(caller, request)
     with caller.looking() as view:
         found, unread = occurrences(view, window), view.dates.unread()
         unread_shown = fitting(
@@ -38,6 +37,33 @@ def upcoming_dates(caller: Caller, request: UpcomingDates) -> Upcoming:
             f"{len(unread) - len(unread_shown)} more notes are unread: settle these to see them."
         )
     return Upcoming(result, unread_shown, " ".join(more) or None)
+
+
+@operation("calendar")
+def calendar(caller: Caller, request: CalendarDays) -> CalendarShown:
+    """The dates in a stretch of days, a page at a time, and every day that has one."""
+    window = _window(caller, request)
+    found: list[Occurrence] = []
+    with caller.looking() as view:
+        for year in range(window.first.year, window.last.year + 1):
+            is_near = abs(year - caller.today().year) <= 1  # To keep any year would have no end.
+            listed = view.kept(_in_year, year) if is_near else _in_year(view, year)
+            first = bisect_left(listed, window.first.isoformat(), key=lambda one: one.date)
+            end = bisect_right(listed, window.last.isoformat(), key=lambda one: one.date)
+            found += listed[first:end]
+    days = tuple(dict.fromkeys(one.date for one in found))
+    return CalendarShown(tuple(found[request.offset :][: request.limit]), len(found), days)
+
+
+def _window(caller: Caller, request: UpcomingDates | CalendarDays) -> Period:
+    start = caller.today()
+    if request.start:
+        start = parse_period(request.start, start, "start", ahead=True).first
+    return Period(start, start + min(timedelta(request.days), date.max - start))
+
+
+def _in_year(view: View, year: int) -> list[Occurrence]:
+    return occurrences(view, Period(date(year, 1, 1), date(year, 12, 31)))
 
 
 def occurrences(view: View, window: Period) -> list[Occurrence]:

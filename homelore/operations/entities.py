@@ -90,16 +90,24 @@ def _history(caller: Caller, request: Entities) -> EntitiesShown:
 
 
 def _list(caller: Caller, view: View, request: Entities) -> EntitiesShown:
-    directory, part = view.directory, name_key(request.name or "")
+    part, wanted = name_key(request.name or ""), request.type and entity_type(request.type)
     found = [
         entity
-        for entity in known_entities(view)
-        if (not request.type or directory.type_of(entity) == entity_type(request.type))
-        and any(part in name_key(name) for name in directory[entity].names.values())
+        for entity, its_type, names in view.kept(_register)
+        if (not wanted or its_type == wanted) and part in names
     ]
     start = _start(request)
     shown = _fitting((_shown(entity, view) for entity in found[start:][: request.limit]), request)
     return EntitiesShown(entities=shown, cursor=_cursor(start + len(shown), len(found)))
+
+
+def _register(view: View) -> list[tuple[str, str | None, str]]:
+    """Everyone, with their type and their names, one a line."""
+    directory = view.directory
+    return [
+        (who, directory.type_of(who), "\n".join(map(name_key, directory[who].names.values())))
+        for who in known_entities(view)
+    ]
 
 
 def _start(request: Entities) -> int:

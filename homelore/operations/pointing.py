@@ -30,6 +30,10 @@ def is_known(entity: str, view: View) -> bool:
 
 def known_entities(view: View) -> list[str]:
     """The most written about first."""
+    return view.kept(_by_mentions)
+
+
+def _by_mentions(view: View) -> list[str]:
     postings = (view.about, view.written_by)
     found = {entity for posting in postings for entity, slots in posting.items() if slots}
     return sorted(found - {FAMILY}, key=lambda e: (-len(view.about.get(e, ())), e))

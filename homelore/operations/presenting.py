@@ -73,6 +73,10 @@ def show(memory: Memory, view: View, moment: AsOf, score: float | None = None) -
 
 
 def entity_id(entity: str, view: View) -> str:
+    return view.kept(_first_anchor, entity)
+
+
+def _first_anchor(view: View, entity: str) -> str:
     slots = view.about.get(entity, set()) | view.written_by.get(entity, set())
     if entity == FAMILY or not slots:
         return view.directory.name(entity)

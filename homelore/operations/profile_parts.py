@@ -163,6 +163,11 @@ def _in_passing(entity: str, view: View) -> Iterator[tuple[Edge, RelationShown]]
 
 def relations_of(entity: str, view: View, moment: AsOf) -> Iterator[RelationShown]:
     """Family first. Where a label has an inverse, this entity is its subject."""
+    return (shown for _, shown in relations_with(entity, view, moment))
+
+
+def relations_with(entity: str, view: View, moment: AsOf) -> Iterator[tuple[str, RelationShown]]:
+    """Each of their relations, after whoever is at its other end."""
     name, kinship = view.directory.name, view.directory.kinship
     told = []
     overtaken = _overtaken(entity, view, moment)
@@ -171,9 +176,9 @@ def relations_of(entity: str, view: View, moment: AsOf) -> Iterator[RelationShow
         holding = _holding(timeline, view, moment)
         end = None if holding else standing.successor(view, last, timeline, moment)
         subject, label, target = first.entity, first.attribute, first.value
-        other_end = name(target if subject == entity else subject)
+        other_end = target if subject == entity else subject
         lapsed = overtaken.get(
-            (attribute_key(label.replace("_", " ").removesuffix(" of")), other_end)
+            (attribute_key(label.replace("_", " ").removesuffix(" of")), name(other_end))
         )
         if (known := kin_of_label(label)) and subject != entity:
             role = known[0].role if known[1] else INVERSE[known[0].role]
@@ -191,13 +196,14 @@ def relations_of(entity: str, view: View, moment: AsOf) -> Iterator[RelationShow
             properties=details or None,
             ended=(end.ended or end.memory.period.iso()) if end else lapsed,
         )
-        told.append((known is None, shown))
-    told += [(not kin_of_label(edge[1]), shown) for edge, shown in _in_passing(entity, view)]
-    yield from (shown for other, shown in told if not other)
-    stated = {shown.object for other, shown in told if not other}
+        told.append((known is not None, other_end, shown))
+    for (one, label, other), shown in _in_passing(entity, view):
+        told.append((bool(kin_of_label(label)), other if one == entity else one, shown))
+    yield from ((other, shown) for is_kin, other, shown in told if is_kin)
+    stated = {shown.object for is_kin, _, shown in told if is_kin}
     for role in sorted(FAMILY_ROLES - {"partner", "spouse"}):
         for relative, span in kinship.relatives(entity, INVERSE[role]).items():
             if span.is_open and name(relative) not in stated and not view.has_forgotten(relative):
                 stated.add(name(relative))
-                yield RelationShown(name(entity), label_of_role(role), name(relative))
-    yield from (shown for other, shown in reversed(told) if other)
+                yield relative, RelationShown(name(entity), label_of_role(role), name(relative))
+    yield from ((other, shown) for is_kin, other, shown in reversed(told) if not is_kin)

@@ -51,9 +51,9 @@ def review(caller: Caller, request: Review) -> Reviewed:
     word in capitals. Never guess."""
     with caller.looking() as view:
         found = [item for item in open_items(view) if request.kind in (None, item.kind)]
-        shown = (_shown(caller, item, view) for item in found[: request.limit])
+        shown = (_shown(caller, item, view) for item in found[request.offset :][: request.limit])
         result = fitting(shown, room_for(request.limit, _USUAL_LIMIT), at_least=1)
-    left = len(found) - len(result)
+    left = max(len(found) - request.offset - len(result), 0)
     return Reviewed(
         result, len(found), f"{left} more follow once these are settled." if left else None
     )
@@ -90,6 +90,10 @@ def _dismiss(caller: Caller, item: Item, part_of: str = "") -> Edited:
 
 
 def open_items(view: View) -> list[Item]:
+    return view.kept(_open_items)
+
+
+def _open_items(view: View) -> list[Item]:
     """Who is who comes first, since settling that often settles a date too."""
     kinds = (_duplicates, _unnamed, _ambiguous, _contradictions, _unread, _adrift)
     dismissed = view.directory.amendments.dismissed

@@ -3,14 +3,18 @@
 import os
 from collections.abc import Iterable
 
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 
 from homelore import __version__
 from homelore.errors import ForbiddenError
+from homelore.indexes.backlog import Backlog
 from homelore.operations.caller import Caller
 from homelore.operations.table import operation
-from homelore.schema.replies import Reindexing, Status
+from homelore.schema.album import Health
+from homelore.schema.replies import Progress, Reindexing, Status
 from homelore.schema.requests import Nothing, Reindex
+
+_SEE_THE_SERVER = "Something is wrong. `homelore status` on the server says what."
 
 
 @operation("status", in_repair=True)
@@ -32,12 +36,15 @@ def status(caller: Caller, request: Nothing) -> Status:
         to_extract = seen(household.to_extract.ids() if extracts else ())
         given_up = seen(household.given_up if extracts else ())
         indexing = seen(household.to_read.ids()) | to_embed
-    return Status(
+    listening, listening_error = caller.daemon.listening()
+    whole = Status(
         running=True,
         version=__version__,
         pid=os.getpid(),
         db_path=str(household.path),
         socket=caller.daemon.socket,
+        listening=listening,
+        listening_error=listening_error,
         memories=len(everything),
         pending=len(indexing | to_extract),
         indexing=len(indexing),
@@ -47,6 +54,55 @@ def status(caller: Caller, request: Nothing) -> Status:
         damage=household.damage,
         snapshot_error=household.to_snapshot.progress.error,
     )
+    return _from_afar(caller, whole) if caller.is_remote else whole
+
+
+def _from_afar(caller: Caller, whole: Status) -> Status:
+    """Built anew, so that a field that is added later stays on the machine until it is named."""
+    return Status(
+        running=True,
+        version=whole.version,
+        memories=whole.memories,
+        pending=whole.pending,
+        indexing=whole.indexing,
+        embedder=_discreetly(whole.embedder),
+        extractor=_discreetly(whole.extractor),
+        settings=asdict(caller.rules),
+        damage=whole.damage and _SEE_THE_SERVER,
+        snapshot_error=whole.snapshot_error and _SEE_THE_SERVER,
+    )
+
+
+def _discreetly(progress: Progress) -> Progress:
+    """A model's name and its errors may hold a path or an address."""
+    return replace(progress, model=None, error=progress.error and _SEE_THE_SERVER)
+
+
+@operation("health")
+def health(caller: Caller, request: Nothing) -> Health:
+    """When the last backup was made, and how the models' work stands. It names no file."""
+    household = caller.household
+
+    def progress(backlog: Backlog) -> Progress:
+        state = backlog.progress
+        waiting = map(caller.visible, backlog.ids() if state.state != "off" else ())
+        pending = sum(1 for memory in waiting if memory and not memory.forgotten)
+        state = _discreetly(state) if caller.is_remote else state
+        return replace(state, pending=pending, error=state.error if caller.is_owner else None)
+
+    copies, failure = household.backups.known(), household.to_snapshot.progress.error
+    failure = failure and (_SEE_THE_SERVER if caller.is_remote else failure)
+    with caller.looking() as view:
+        return Health(
+            memories=len(view.memories),
+            embedder=progress(household.to_embed),
+            extractor=progress(household.to_extract),
+            backups=len(copies),
+            backed_up_at=copies[0].taken.astimezone(caller.zone).isoformat() if copies else None,
+            backups_kept=household.backups.keep,
+            backup_is_failing=bool(failure),
+            backup_error=failure if caller.is_owner else None,
+        )
 
 
 @operation("reindex", writes=True)
@@ -56,5 +112,7 @@ def reindex(caller: Caller, request: Reindex) -> Reindexing:
     touches the log."""
     if caller.categories is not None:
         raise ForbiddenError("Reindexing covers every category. Connect without --categories.")
+    if caller.is_remote and not caller.is_owner:
+        raise ForbiddenError("Only an owner may reindex from another machine. Ask one.")
     caller.household.reindex(full=request.full)
     return Reindexing(status(caller, Nothing()).pending)

@@ -119,6 +119,7 @@ class Review(Request, frozen=True, kw_only=True):
         Literal["duplicate", "ambiguous", "contradiction", "unread", "unnamed", "adrift"] | None
     ) = None
     limit: Limit = 20
+    offset: Annotated[int, Meta(ge=0)] = 0
 
 
 class Remedy(Record, frozen=True):
