@@ -1,5 +1,7 @@
 """Signing in with GitHub. It is asked who someone is, and for nothing else."""
 
+from base64 import urlsafe_b64encode
+from hashlib import sha256
 from urllib.parse import urlencode
 
 import msgspec
@@ -40,7 +42,8 @@ class GitHub:
         self._members = Members(credentials)
         credentials.prepare(_TABLES)
 
-    def page(self, callback: str, state: str, challenge: str) -> str:
+    def page(self, callback: str, state: str, verifier: str) -> str:
+        challenge = urlsafe_b64encode(sha256(verifier.encode()).digest()).rstrip(b"=")
         query = {
             "client_id": self._settings.github_client_id,
             "redirect_uri": callback,

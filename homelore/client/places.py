@@ -45,6 +45,10 @@ def login_path(settings: Settings) -> Path:
     return beside_database(settings, "login")
 
 
+def is_logged_in(settings: Settings) -> bool:
+    return os.path.lexists(login_path(settings))
+
+
 def snapshot_folder(settings: Settings) -> Path:
     return settings.backup_dir or usual_snapshot_folder(database_path(settings))
 

@@ -1,6 +1,5 @@
 """After `homelore login`, the calls that come over the socket go on to the family's server."""
 
-import os
 from collections.abc import Mapping
 from datetime import tzinfo
 from typing import Any
@@ -8,7 +7,7 @@ from urllib.parse import quote
 
 import anyio.to_thread
 
-from homelore.client.places import login_path
+from homelore.client.places import is_logged_in
 from homelore.errors import UsageError
 from homelore.settings import Settings
 from homelore.transports.hello import Hello, zone_of
@@ -23,11 +22,10 @@ class Forwarder:
     def __init__(self, settings: Settings, hello: Hello) -> None:
         self._settings = settings
         self._hello = hello
-        self._login_path = login_path(settings)
 
     async def __call__(self, name: str, arguments: Mapping[str, Any]) -> dict[str, Any] | None:
         """None if the call is for the local database."""
-        if self._hello.local or not os.path.lexists(self._login_path):
+        if self._hello.local or not is_logged_in(self._settings):
             return None
         if self._hello.member is not None or self._hello.household is not None:
             raise UsageError(

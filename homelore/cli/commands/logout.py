@@ -8,7 +8,7 @@ import sys
 from homelore.cli import options as flags
 from homelore.cli.daemon_calls import settings_for
 from homelore.cli.terminal import Terminal
-from homelore.client.places import login_path
+from homelore.client.places import is_logged_in, login_path
 from homelore.errors import HomeloreError
 from homelore.remote import grants
 from homelore.remote.login import read_login
@@ -21,7 +21,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> int:
     settings = settings_for(options)
-    was_logged_in = login_path(settings).exists()
+    was_logged_in = is_logged_in(settings)
     try:
         if login := read_login(settings):
             grants.give_back(login)

@@ -1,4 +1,5 @@
-"""It never starts a daemon, and changes no file. With none running it counts from the file."""
+"""It never starts a daemon, and changes no file. With none running it counts from the file.
+After `login`, a running daemon gives the family server's counts."""
 
 from __future__ import annotations
 
@@ -9,15 +10,16 @@ from homelore import __version__
 from homelore.cli import options as flags
 from homelore.cli.daemon_calls import Calls, settings_for
 from homelore.cli.terminal import Terminal, counted
-from homelore.client import is_running, socket_path
-from homelore.client.places import household_path
-from homelore.errors import UnavailableError
+from homelore.client import connect, is_running, socket_path
+from homelore.client.places import household_path, is_logged_in
+from homelore.errors import HomeloreError, UnavailableError
 from homelore.settings import Settings
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from homelore.cli.daemon_calls import Reply
 
+_OF_THE_MEMORY = ("memories", "pending", "indexing", "embedder", "extractor", "damage")
 _PLACES = {"db_path": "Database", "socket": "Socket", "listening_error": "HTTP"}
 
 
@@ -27,6 +29,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> int:
     settings = settings_for(options)
+    uses_server = is_logged_in(settings) and not settings.stays_local
+    settings.stays_local = True
     try:
         with Calls(settings, options.member, start=False) as daemon:
             status = daemon.call("status", {})
@@ -34,8 +38,27 @@ def run(options: argparse.Namespace) -> int:
         if is_running(settings):
             raise
         status = _status_at_rest(settings, options.member)
+    if uses_server:
+        status |= _status_of_server(settings)
     (Terminal.json if options.json else show_status)(Terminal(sys.stdout), status)
     return 0
+
+
+def _status_of_server(settings: Settings) -> Reply:
+    """Only the daemon renews tokens, so with none running the server is not asked."""
+    from homelore.remote.login import read_login
+
+    login = read_login(settings)
+    found: Reply = {"server": login.url, "member": login.member} if login else {}
+    if not is_running(settings):
+        return found
+    settings.stays_local = False
+    try:
+        with connect(settings, start=False) as daemon:
+            theirs = daemon.call("status")
+    except HomeloreError as error:
+        return found | {"server_error": str(error)}
+    return found | {key: theirs[key] for key in _OF_THE_MEMORY if key in theirs} | {"reached": True}
 
 
 def _status_at_rest(settings: Settings, member: str | None) -> Reply:
@@ -58,8 +81,7 @@ def show_status(out: Terminal, status: Reply) -> None:
     running = status["running"]
     daemon = "not running; it starts when it is needed"
     if running:
-        process = f", process {status['pid']}" if "pid" in status else ", on the family server"
-        daemon = f"running (version {status['version']}{process})"
+        daemon = f"running (version {status['version']}, process {status['pid']})"
     rows = [
         ("Daemon", daemon),
         *((label, status[key]) for key, label in _PLACES.items() if key in status),
@@ -67,13 +89,19 @@ def show_status(out: Terminal, status: Reply) -> None:
         ("Memories", f"{status['memories']:,}"),
         ("Waiting", _backlog(status["pending"], running)),
     ]
-    if "damage" in status:
+    if "server" in status:
+        rows.insert(0, ("Family server", f"{status['server']}, as {status['member']}"))
+    if "server" in status and "reached" not in status:  # The counts are of an unused database.
+        rows[-2:] = [("Memories", status.get("server_error", "on the family server"))]
+    elif "damage" in status:
         rows[-2:] = [("Repair", status["damage"])]
     elif running:
         rows += [
             ("Embedding model", _model(status["embedder"], "search goes by words alone")),
             ("Language model", _model(status["extractor"], "notes are read without one")),
         ]
+    if "consolidation_error" in status:
+        rows.append(("Consolidation", status["consolidation_error"]))
     if "snapshot_error" in status:
         rows.append(("Snapshots", status["snapshot_error"]))
     out.table(rows, indent="")

@@ -67,7 +67,8 @@ def check_daemon(settings: Settings) -> Iterator[Finding]:
         yield refusal("Daemon", error)
         return
     memories = counted(status["memories"], "memory", "memories")
-    detail = f"version {status['version']}, process {status['pid']}, {memories}"
+    place = f"process {status['pid']}" if "pid" in status else "on the family server"
+    detail = f"version {status['version']}, {place}, {memories}"
     yield Finding("Daemon", "ok", detail)
     for warning in stale:
         yield refusal("Daemon", HomeloreError(warning))._replace(state="warning")

@@ -3,7 +3,6 @@
 from typing import NamedTuple
 
 from anyio.to_thread import run_sync
-from mcp.client.auth.oauth2 import PKCEParameters
 from starlette.requests import Request
 from starlette.responses import RedirectResponse, Response
 from starlette.routing import Route
@@ -37,10 +36,10 @@ class GitHubPages:
 
     async def _leave(self, request: Request) -> Response:
         self._throttle.spend(client_address(request))
-        state, proof = new_secret(), PKCEParameters.generate()
+        state, verifier = new_secret(), new_secret()
         destination = own_page(request.query_params.get("next", "/"))
-        self._trips.put(state, _Trip(proof.code_verifier, destination))
-        address = self._github.page(server_url(request) + _CALLBACK, state, proof.code_challenge)
+        self._trips.put(state, _Trip(verifier, destination))
+        address = self._github.page(server_url(request) + _CALLBACK, state, verifier)
         response = RedirectResponse(address, 303)
         Cookie(request, "github").set(response, state, _TRIP_SECONDS)
         return response
