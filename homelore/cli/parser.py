@@ -13,6 +13,7 @@ from homelore import __version__
 COMMANDS = {
     "demo": ("demo", "Try Homelore on a made-up family"),
     "install": ("install", "Connect the assistants on this machine"),
+    "web": ("web", "Open the family's memory in a browser"),
     "remember": ("remember", "Save a memory"),
     "recall": ("recall", "Find the memories that answer a question"),
     "profile": ("profile", "Show all that is known about someone"),
@@ -30,10 +31,16 @@ COMMANDS = {
     "date": ("date", "Set or drop one yearly date"),
     "history": ("history", "List saves and edits, newest first"),
     "undo": ("undo", "Take back one entry of the history"),
+    "page": ("page", "List, read, write, search or export the pages"),
+    "project": ("project", "List or register projects, and find which a folder is"),
     "category": ("category", "List, create, rename, move or delete categories"),
     "vocabulary": ("vocabulary", "List or mend the types, labels, attributes and tags in use"),
     "template": ("template", "Say what you want to know of each child, pet or car"),
     "import": ("import_", "Bring in contacts, calendars, tables, journals or an export"),
+    "backfill": ("backfill", "Bring in your past conversations with assistants"),
+    "sync": ("sync", "Bring in what has been said to assistants since"),
+    "conversation": ("conversation", "List, search, show, share, forget or purge conversations"),
+    "consolidate": ("consolidate", "Turn conversations into lasting memories"),
     "export": ("export", "Write everything out, as JSON Lines, Markdown or iCalendar"),
     "backup": ("backup", "Copy the database into a folder"),
     "restore": ("restore", "Put a backup in the database's place"),
@@ -72,7 +79,7 @@ def parse(argv: list[str]) -> argparse.Namespace:
 
 
 def main_parser() -> argparse.ArgumentParser:
-    listing = "\n".join(f"  {name:12}{summary}" for name, (_, summary) in COMMANDS.items())
+    listing = "\n".join(f"  {name:14}{summary}" for name, (_, summary) in COMMANDS.items())
     parser = argparse.ArgumentParser(
         prog="homelore",
         usage="homelore COMMAND [options]",

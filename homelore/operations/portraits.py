@@ -77,7 +77,6 @@ def _portrait(view: View, entity: str, moment: AsOf) -> Portrait:
         dates=tuple(dates),
         company=tuple(_named(who, view) for who in company[:_MOST_COMPANY]),
         blank=tuple(blanks(entity, view, moment.day, facts, [r for _, r in related], dates)),
-        has_died=directory.is_dead(entity),
     )
 
 
@@ -98,7 +97,7 @@ def _tie(entity: str, other: str, shown: RelationShown, view: View) -> Tie:
 
 
 def _word(entity: str, role: str, view: View) -> str:
-    return word_for(role, view.directory.kind(entity, role))
+    return word_for(role, view.directory.kind(entity, role)).replace(" in law", "-in-law")
 
 
 @operation("family_tree")

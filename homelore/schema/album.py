@@ -81,7 +81,6 @@ class Portrait(Record, frozen=True):
     dates: tuple[DateShown, ...] = ()
     company: tuple[Named, ...] = ()  # No relation is known, but they turn up in the same notes.
     blank: tuple[str, ...] = ()
-    has_died: bool = False
     more: bool = False  # A larger offset gives more.
 
 

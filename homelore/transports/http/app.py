@@ -16,6 +16,8 @@ from homelore.transports.http.rest import rest_routes
 from homelore.transports.http.signin.resource import challenge
 from homelore.transports.http.signin.routes import sign_in_routes
 from homelore.transports.http.site import Site
+from homelore.web.rendering import turned_away
+from homelore.web.site import web_routes
 
 
 def _routes(site: Site) -> list[BaseRoute]:
@@ -25,6 +27,7 @@ def _routes(site: Site) -> list[BaseRoute]:
         Route("/mcp", McpRoute(site)),
         *rest_routes(site),
         *sign_in_routes(site),
+        *web_routes(site),
     ]
 
 
@@ -42,8 +45,10 @@ def build_app(site: Site) -> ASGIApp:
     return Guard(app, site)
 
 
-async def _no_route(_request: Request, error: Exception) -> Response:
+async def _no_route(request: Request, error: Exception) -> Response:
     assert isinstance(error, HTTPException)
+    if error.status_code == 404 and "text/html" in request.headers.get("accept", ""):
+        return turned_away("There is no such page. Check the address.", 404)
     allowed = (error.headers or {}).get("Allow")
     advice = f"Use {allowed}" if allowed else "/openapi.json lists the routes"
     kind = NotFoundError if error.status_code == 404 else InvalidError

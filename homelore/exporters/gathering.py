@@ -1,0 +1,56 @@
+"""Fetching what an export holds, a page at a time, through any way of calling operations."""
+
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any
+
+import msgspec
+from msgspec.structs import replace
+
+from homelore.exporters import markdown
+from homelore.schema import limits
+from homelore.schema.exports import MemoriesPage, Outline
+from homelore.schema.replies import MemoryShown, ProfileShown
+
+Call = Callable[[str, Mapping[str, Any]], dict[str, Any]]
+
+
+def log_lines(call: Call) -> Iterator[dict[str, Any]]:
+    page: dict[str, object] = {}
+    while True:
+        reply = call("export", page)
+        yield from reply["lines"]
+        if "cursor" not in reply:
+            return
+        page = {"cursor": reply["cursor"]}
+
+
+def outline(call: Call) -> Outline:
+    return msgspec.convert(call("export_outline", {}), Outline)
+
+
+def markdown_pages(call: Call) -> Iterator[markdown.Page]:
+    whole = outline(call)
+    profiles = (_profile(call, person) for person in whole.people)
+    yield from markdown.pages(whole.dates, (p for p in profiles if p.found), _memories(call))
+
+
+def _profile(call: Call, person: str) -> ProfileShown:
+    def page(cursor: str | None) -> ProfileShown:
+        arguments = {"name": person, "limit": limits.LIST_ITEMS, "cursor": cursor}
+        return msgspec.convert(call("profile", arguments), ProfileShown)
+
+    first = last = page(None)
+    memories = list(first.memories)
+    while last.cursor:
+        last = page(last.cursor)
+        memories += last.memories
+    return replace(first, memories=tuple(reversed(memories)))
+
+
+def _memories(call: Call) -> Iterator[MemoryShown]:
+    cursor = None
+    while True:
+        page = msgspec.convert(call("export_memories", {"cursor": cursor}), MemoriesPage)
+        yield from page.result
+        if not (cursor := page.cursor):
+            return

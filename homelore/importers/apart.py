@@ -1,0 +1,88 @@
+"""Reading a file in a process of its own. An upload is read so, since a small spreadsheet can ask
+for more memory than there is, and that must not take the daemon down.
+
+The process is given a path and a Reading on standard input, and prints a Parcel on each line.
+"""
+
+import os
+import subprocess
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from typing import IO, Any
+from zoneinfo import ZoneInfo
+
+import msgspec
+
+from homelore.errors import InvalidError
+from homelore.importers.records import Conventions, Problem
+
+_MOST_SECONDS = 120
+_MOST_BYTES = 2 << 30
+
+
+class Reading(msgspec.Struct, frozen=True):
+    path: str
+    author: str
+    encoding: str
+    day_first: bool | None
+    zone: str | None
+
+
+class Parcel(msgspec.Struct, frozen=True):
+    records: list[dict[str, Any]]
+    problems: list[Problem]
+    format: str = ""
+    operation: str = ""
+    place: str = ""
+
+
+def read_apart(reading: Reading, into: IO[bytes]) -> None:
+    try:
+        subprocess.run(
+            [sys.executable, "-P", "-m", __name__],
+            input=msgspec.json.encode(reading),
+            stdout=into,
+            stderr=subprocess.DEVNULL,  # A traceback could quote the file.
+            env=os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
+            timeout=_MOST_SECONDS,
+            check=True,
+        )
+    except subprocess.SubprocessError:
+        name = Path(reading.path).name
+        raise InvalidError(
+            f"{name} is damaged, or too much to read here. Split it, or use `homelore import`."
+        ) from None
+
+
+def parcels_in(file: IO[bytes]) -> Iterator[Parcel]:
+    file.seek(0)
+    return (msgspec.json.decode(line, type=Parcel) for line in file)
+
+
+def _parcels(reading: Reading) -> Iterator[Parcel]:
+    # Late, so that the daemon never loads the readers.
+    from homelore.importers.batches import in_batches
+    from homelore.importers.formats import open_source
+
+    zone = ZoneInfo(reading.zone) if reading.zone else None
+    conventions = Conventions(encoding=reading.encoding, day_first=reading.day_first, zone=zone)
+    try:
+        with open_source(reading.path, conventions) as (source, kind):
+            for batch in in_batches(kind.read(source), reading.author):
+                yield Parcel(batch.records, batch.problems, kind.name, kind.operation, kind.place)
+    except InvalidError as error:
+        yield Parcel([], [Problem(0, str(error))])
+
+
+def _main() -> None:
+    if sys.platform == "linux":  # macOS enforces no such limit.
+        import resource
+
+        resource.setrlimit(resource.RLIMIT_DATA, (_MOST_BYTES, _MOST_BYTES))
+    for parcel in _parcels(msgspec.json.decode(sys.stdin.buffer.read(), type=Reading)):
+        sys.stdout.buffer.write(msgspec.json.encode(parcel) + b"\n")
+
+
+if __name__ == "__main__":
+    _main()

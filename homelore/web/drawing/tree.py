@@ -1,0 +1,166 @@
+"""A family tree: a row for each generation, partners side by side, children under their parents."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from statistics import fmean
+from typing import NamedTuple
+
+from homelore.schema.album import Relative
+
+_ROW_HEIGHT = 142
+_TOP, _BOTTOM = 36, 72  # Around the first row's portraits, and the last one's.
+_RADIUS = 25
+_WIDEST_SPACING = 150
+_UNDER_THE_NAME = 66
+_SWEEPS = 6
+_LANES = 3
+
+Couple = list[Relative]  # Or one person, or one between two partners.
+
+
+class Placed(NamedTuple):
+    who: Relative
+    x: int
+    y: int
+
+
+class Drawing(NamedTuple):
+    width: int
+    height: int
+    people: list[Placed]
+    lines: list[str]  # SVG paths.
+
+
+def draw(relatives: Sequence[Relative], *, across: int, width: int) -> Drawing:
+    """With at most `across` in a row. The nearest relatives get the places."""
+    people = _as_many_as_fit(relatives, across)
+    rows = _rows(people)
+    places = _places(rows, people)
+    taken = max(places.values()) - min(places.values()) + 1
+    middle = (max(places.values()) + min(places.values())) / 2
+    spacing = min(width / taken, _WIDEST_SPACING)
+    placed = {
+        one.id: Placed(
+            one,
+            round(width / 2 + (places[one.id] - middle) * spacing),
+            _TOP + depth * _ROW_HEIGHT,
+        )
+        for depth, row in enumerate(rows)
+        for couple in row
+        for one in couple
+    }
+    height = _TOP + (len(rows) - 1) * _ROW_HEIGHT + _BOTTOM
+    lines = [*_partnerships(placed), *_descents(placed)]
+    return Drawing(width, height, list(placed.values()), lines)
+
+
+def _as_many_as_fit(relatives: Iterable[Relative], across: int) -> dict[str, Relative]:
+    kept: dict[str, Relative] = {}
+    in_row: Counter[int] = Counter()
+    for one in relatives:
+        if in_row[one.generation] < across and (one.through is None or one.through in kept):
+            kept[one.id] = one
+            in_row[one.generation] += 1
+    return kept
+
+
+def _rows(people: dict[str, Relative]) -> list[list[Couple]]:
+    rows: dict[int, list[Couple]] = defaultdict(list)
+    waiting = dict(people)
+    for one in people.values():
+        if waiting.pop(one.id, None):
+            alike = (p for p in _partners(one, people) if p.generation == one.generation)
+            partners = [waiting.pop(p.id) for p in alike if p.id in waiting]
+            rows[one.generation].append([*partners[1:], one, *partners[:1]])
+    for row in rows.values():
+        row.sort(key=lambda couple: couple[0].born or 0)
+    return [rows[generation] for generation in sorted(rows)]
+
+
+def _partners(one: Relative, people: dict[str, Relative]) -> list[Relative]:
+    """Two who share a child stand together too."""
+    shared = (p for child in people.values() if one.id in child.parents for p in child.parents)
+    others = dict.fromkeys([*one.partners, *shared])
+    return [people[other] for other in others if other in people and other != one.id]
+
+
+def _among(ids: Iterable[str], people: dict[str, Relative]) -> list[str]:
+    return [one for one in ids if one in people]
+
+
+def _places(rows: list[list[Couple]], people: dict[str, Relative]) -> dict[str, float]:
+    """Each couple is drawn towards its kin, a row at a time, until the rows have settled."""
+    kin = {one.id: _among(one.parents, people) or list(one.siblings) for one in people.values()}
+    for one in people.values():
+        for parent in _among(one.parents, people):
+            kin[parent].append(one.id)
+        if one.through and not kin[one.id]:
+            kin[one.id].append(one.through)
+    places: dict[str, float] = {}
+
+    def wish(couple: Couple) -> float:
+        """Where its first member would like to stand."""
+        pulls = [
+            places[other] - seat
+            for seat, one in enumerate(couple)
+            for other in kin[one.id]
+            if other in places
+        ]
+        return round(fmean(pulls), 6) if pulls else places.get(couple[0].id, 0)
+
+    def side(one: Relative, couple: Couple) -> float:
+        """Each partner should stand on the side of their own family."""
+        own = [places[other] for other in (*one.parents, *one.siblings) if other in places]
+        return round(fmean(own or [wish(couple) + (len(couple) - 1) / 2]), 3)
+
+    first = next(iter(people.values())).generation
+    outwards = sorted(rows, key=lambda row: abs(row[0][0].generation - first))
+    widest = max(sum(map(len, row)) for row in rows)
+    for row in outwards * _SWEEPS:
+        for couple in row:
+            if len(couple) > 1 and side(couple[0], couple) > side(couple[-1], couple):
+                couple.reverse()
+        row.sort(key=lambda couple: wish(couple) + len(couple) / 2)
+        order = [one.id for couple in row for one in couple]
+        wishes = [wish(couple) + seat for couple in row for seat in range(len(couple))]
+        places |= zip(order, _spaced(wishes, widest), strict=True)
+    return places
+
+
+def _spaced(wishes: list[float], widest: int) -> list[float]:
+    """The nearest places that keep their order and are one apart. Those who jostle move as one."""
+    blocks: list[list[float]] = []
+    for index, wish in enumerate(wishes):
+        blocks.append([wish - index])
+        while len(blocks) > 1 and fmean(blocks[-2]) > fmean(blocks[-1]):
+            blocks[-2:] = [blocks[-2] + blocks[-1]]
+    shifts = [min(max(fmean(block), 0), widest - len(wishes)) for block in blocks for _ in block]
+    return [shift + index for index, shift in enumerate(shifts)]
+
+
+def _partnerships(placed: dict[str, Placed]) -> Iterator[str]:
+    people = {one.who.id: one.who for one in placed.values()}
+    for one in placed.values():
+        for other in (placed[partner.id] for partner in _partners(one.who, people)):
+            if one.x < other.x and one.y == other.y:
+                yield f"M{one.x + _RADIUS} {one.y}H{other.x - _RADIUS}"
+
+
+def _descents(placed: dict[str, Placed]) -> Iterator[str]:
+    """Siblings hang from one bar, and it from their parents, if those are in the picture."""
+    broods: dict[tuple[int, tuple[str, ...]], list[Placed]] = defaultdict(list)
+    for one in placed.values():
+        parents = sorted(p for p in one.who.parents if p in placed and placed[p].y < one.y)
+        siblings = sorted(placed.keys() & one.who.siblings)
+        if parents or siblings:
+            broods[one.y, tuple(parents or sorted([one.who.id, *siblings]))].append(one)
+    for lane, ((y, key), children) in enumerate(broods.items()):
+        bar = y - _RADIUS - 14 - lane % _LANES * 7  # Bars that overlap must not look like one.
+        stems = [child.x for child in children]
+        path = "".join(f"M{x} {bar}V{y - _RADIUS}" for x in stems)
+        if above := [placed[parent] for parent in key if placed[parent].y < y]:
+            stems.append(round(fmean(parent.x for parent in above)))
+            top = above[0].y + (0 if len(above) == 2 else _UNDER_THE_NAME)
+            path += f"M{stems[-1]} {top}V{bar}"
+        if len(stems) > 1:
+            yield f"{path}M{min(stems)} {bar}H{max(stems)}"

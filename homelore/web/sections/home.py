@@ -1,0 +1,43 @@
+"""The first page, and searching."""
+
+from starlette.responses import Response
+
+from homelore.schema.album import CalendarShown, TimelineShown
+from homelore.schema.editing import EntitiesShown, Reviewed
+from homelore.schema.replies import Recalled
+from homelore.web.screens import Screen
+from homelore.web.sections.notes import add_note
+from homelore.web.visits import Visit
+
+_RECENT, _DATES, _DAYS_AHEAD, _PEOPLE = 6, 5, 90, 6
+_FOUND, _NAMES_FOUND = 10, 4
+
+
+def _home(visit: Visit) -> Response:
+    today = visit.caller.today()
+    return visit.page(
+        "home.html",
+        hour=visit.caller.now().hour,
+        recent=visit.ask("timeline", TimelineShown, limit=_RECENT),
+        this_day=visit.ask("timeline", TimelineShown, on_day=f"{today:%m-%d}", limit=_RECENT),
+        dates=visit.ask("calendar", CalendarShown, days=_DAYS_AHEAD, limit=_DATES),
+        people=visit.ask("entities", EntitiesShown, type="person", limit=_PEOPLE).entities,
+        review=visit.ask("review", Reviewed, limit=1),
+    )
+
+
+def _results(visit: Visit, template: str) -> Response:
+    if not (query := visit.asked("q").strip()):
+        return visit.page(template, query="")
+    is_short = len(query) <= 60  # Or it is nobody's name.
+    named = is_short and visit.ask("entities", EntitiesShown, name=query, limit=_NAMES_FOUND)
+    found = visit.ask("recall", Recalled, query=query, limit=_FOUND)
+    return visit.page(template, query=query, found=found, named=named and named.entities)
+
+
+SCREENS = [
+    Screen("/", _home, {"add": add_note}),
+    Screen("/search", lambda visit: _results(visit, "search.html")),
+    Screen("/search/results", lambda visit: _results(visit, "results.html")),
+    Screen("/more", lambda visit: visit.page("more.html")),
+]

@@ -1,0 +1,78 @@
+"""The written pages: on a person, a topic or a project."""
+
+from starlette.responses import Response
+
+from homelore.errors import ConflictError
+from homelore.schema.editing import HistoryShown
+from homelore.schema.pages import PageChanged, PageShown, PagesListed
+from homelore.web.screens import Screen
+from homelore.web.visits import Done, Visit
+from homelore.web.wording import address
+
+_LISTED, _VERSIONS_SHOWN = 24, 10
+
+
+def _pages(visit: Visit) -> Response:
+    asked = {"query": visit.asked("q"), "folder": visit.asked("folder")}
+    listed = visit.ask("pages", PagesListed, limit=_LISTED, cursor=visit.asked("cursor"), **asked)
+    return visit.page("pages.html", listed=listed)
+
+
+def _start(visit: Visit) -> Done:
+    path = f"{visit.typed('folder')}/{visit.needed('title', 'the title')}"
+    page = visit.ask("page_read", PageShown, path=path)
+    message = "This page has been started already." if page.written else ""
+    return Done(message, address("/page/edit", path=page.path))
+
+
+def _part(visit: Visit) -> dict[str, object]:
+    """Besides the part that everyone sees, a page may have a private one, and one for each silo."""
+    return {
+        "path": visit.asked("path"),
+        "private": bool(visit.asked("private")),
+        "category": visit.asked("category"),
+    }
+
+
+def _read(visit: Visit) -> PageShown:
+    return visit.ask("page_read", PageShown, whole=True, entry=visit.asked("entry"), **_part(visit))
+
+
+def _editor(visit: Visit) -> Response:
+    asked = {"path": visit.asked("path"), "cursor": visit.asked("cursor")}
+    versions = visit.ask("page_history", HistoryShown, limit=_VERSIONS_SHOWN, **asked)
+    page = current = _read(visit)
+    if visit.asked("entry"):  # An old version is being brought back, over the current one.
+        current = visit.ask("page_read", PageShown, whole=True, **_part(visit))
+    return visit.page("page_edit.html", page=page, current=current, versions=versions)
+
+
+def _write(visit: Visit) -> Done:
+    text, version = visit.needed("text", "the page"), visit.typed("version")
+    try:
+        changed = visit.ask("page_write", PageChanged, text=text, version=version, **_part(visit))
+    except ConflictError:
+        raise ConflictError(
+            "Somebody changed this page meanwhile. Their version is below. Take what you want "
+            "from it, and save again."
+        ) from None
+    return Done("Saved.", address("/page", path=changed.path), changed.entry)
+
+
+def _delete(visit: Visit) -> Done:
+    changed = visit.ask("page_delete", PageChanged, version=visit.typed("version"), **_part(visit))
+    return Done("What was written is deleted.", address("/page", path=changed.path), changed.entry)
+
+
+def _erase(visit: Visit) -> Done:
+    detail = "What was written here will be gone, with every earlier version. This can’t be undone."
+    visit.confirm("Erase this page for good?", detail, "Erase for good")
+    visit.call("page_erase", _part(visit))
+    return Done("Erased for good. Backups made before now still hold it.", "/pages")
+
+
+SCREENS = [
+    Screen("/pages", _pages, {"start": _start}),
+    Screen("/page", lambda visit: visit.page("page.html", page=_read(visit))),
+    Screen("/page/edit", _editor, {"write": _write, "delete": _delete, "erase": _erase}),
+]

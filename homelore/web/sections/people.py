@@ -1,0 +1,75 @@
+"""Everyone and everything, each one's own page, the family tree and the neighbourhood."""
+
+from contextlib import suppress
+
+from starlette.responses import Response
+
+from homelore.errors import InvalidError, NotFoundError
+from homelore.schema import limits
+from homelore.schema.album import FamilyTree, Portrait, TimelineShown
+from homelore.schema.editing import EntitiesShown
+from homelore.schema.pages import PageShown
+from homelore.schema.replies import ProfileShown
+from homelore.web.drawing import ring, tree
+from homelore.web.screens import Screen
+from homelore.web.visits import Visit
+
+_LISTED, _NOTES_SHOWN, PARTS_SHOWN = 24, 6, 16
+
+
+def _people(visit: Visit) -> Response:
+    name, cursor = visit.asked("q"), visit.asked("cursor")
+    kind = visit.asked("kind") or ("all" if name else "person")
+    narrowed = {"name": name, "type": None if kind == "all" else kind}
+    found = visit.ask("entities", EntitiesShown, limit=_LISTED, cursor=cursor, **narrowed)
+    return visit.page("people.html", found=found, kind=kind)
+
+
+def portrait_of(visit: Visit) -> Portrait:
+    part = {"limit": PARTS_SHOWN, "offset": visit.number("from")}
+    return visit.ask("portrait", Portrait, name=visit.asked("id"), **part)
+
+
+def _person(visit: Visit) -> Response:
+    try:
+        person = portrait_of(visit)
+    except (InvalidError, NotFoundError):
+        found = visit.ask("profile", ProfileShown, name=visit.asked("id"), limit=1)
+        if not found.candidates:
+            raise
+        return visit.page("namesakes.html", candidates=found.candidates)
+    written = None
+    with suppress(InvalidError, NotFoundError):  # Not every name makes a page's path.
+        written = visit.ask("page_read", PageShown, path=f"people/{person.id}")
+    notes = visit.ask("timeline", TimelineShown, about=person.id, limit=_NOTES_SHOWN)
+    return visit.page("person.html", person=person, notes=notes, written=written, step=PARTS_SHOWN)
+
+
+def _neighbourhood(visit: Visit) -> Response:
+    person = visit.ask("portrait", Portrait, name=visit.asked("id"), limit=limits.LIST_ITEMS)
+    everyone, start = ring.neighbours_of(person), visit.number("from")
+    end = start + ring.SEATS
+    return visit.page(
+        "neighbourhood.html",
+        person=person,
+        ring=ring,
+        neighbours=ring.seated(everyone[start:end]),
+        following=end if end < len(everyone) else None,
+    )
+
+
+def _tree(visit: Visit) -> Response:
+    family = visit.ask("family_tree", FamilyTree, name=visit.asked("id"))
+    drawings = {}
+    if len(family.result) > 1:
+        drawings["narrow"] = tree.draw(family.result, across=4, width=352)
+        drawings["wide"] = tree.draw(family.result, across=9, width=920)
+    return visit.page("tree.html", family=family, drawings=drawings)
+
+
+SCREENS = [
+    Screen("/people", _people),
+    Screen("/person", _person),
+    Screen("/person/around", _neighbourhood),
+    Screen("/tree", _tree),
+]

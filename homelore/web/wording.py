@@ -1,0 +1,154 @@
+"""Dates, counts and the operations' messages, in the words that a family would use."""
+
+import calendar
+import re
+import zlib
+from collections.abc import Iterable
+from datetime import date
+from urllib.parse import urlencode
+
+from homelore.schema.album import Named
+from homelore.schema.categories import SEPARATOR
+from homelore.schema.members import OWNER, THE_OWNER
+from homelore.schema.replies import DateShown, FactShown, Occurrence
+from homelore.schema.vocabulary import BIRTHDAY
+
+MONTHS = tuple(calendar.month_name)[1:]
+NUMBERED_MONTHS = list(enumerate(MONTHS, 1))
+PRIORITIES = {5: "Vital", 4: "Important", 3: "Normal", 2: "Minor", 1: "Trivia"}
+ROLES = {"owner": "Owner", "member": "Member", "read-only": "Can only look"}
+GENERATIONS = {
+    -4: "Great-great-grandparents",
+    -3: "Great-grandparents",
+    -2: "Grandparents",
+    -1: "Parents, aunts and uncles",
+    0: "Their own generation",
+    1: "Children, nieces and nephews",
+    2: "Grandchildren",
+    3: "Great-grandchildren",
+    4: "Great-great-grandchildren",
+}
+
+_TINTS = 6
+_ID = r"[a-z][a-z0-9]{7}"
+_IDS = rf"{_ID}(?:, {_ID})*"
+# Operations speak to assistants and terminals, of ids and flags. A page has links and buttons.
+_PLAINER = {
+    rf"\b{_ID}-[0-9a-f]{{4}} \((.*?)\)(?=[;.?])": r"\1",
+    r"There is no (?:memory|entry) '.*": "That note is not here. It may have been erased.",
+    rf"Memory {_ID} was forgotten.*": "This note is in the archive. Restore it first.",
+    rf"Later changes depend on {_ID}\..*": "Later changes depend on this one. Undo those first.",
+    rf"(?:Memory|Entry) {_ID} (?=is |already )": "That one ",
+    rf" before {_ID}\.": " before.",
+    rf"\b(?:memory {_ID}|whoever saved \b{_ID})(?= was|\b instead|,)": "its note",
+    rf"\b(moved|in) {_IDS}(?= from | to |$)": r"\1 notes",
+    rf"^undid {_ID}, which ": "took back the change that ",
+    r"dismissed review item .*": "set a question aside",
+    r"This connection is read-only.*": "You can look, but not change anything. Ask an owner.",
+    r" List (?:the entities to find them|them to see what there is)\.": " Check the spelling.",
+    r"Use one of these ids": "Use a fuller name",
+    r"That cursor is not one of ours.*": "This list has changed. Open it again from the start.",
+    r"Bad text: it is": "The text is",
+    r"Bad \w+(?:\[\d+\])?: it is": "One of the answers is",
+    r"\bevent_date\b": "The day",
+    r"since \((.*?)\) is after until \((.*?)\)": r"The first day, \1, is after the last, \2",
+    r"out of the graph": "off the list of people and things",
+    r"`": "",
+}
+
+
+def plainly(message: str) -> str:
+    for pattern, words in _PLAINER.items():
+        message = re.sub(pattern, words, message)
+    return sentence(message)
+
+
+def sentence(words: str) -> str:
+    return words[:1].upper() + words[1:]
+
+
+def day(iso: str) -> str:
+    """As exact as it was given: 2025, July 2025 or 14 July 2025. A time is left out."""
+    year, *rest = (int(part) for part in iso[:10].split("-"))
+    return " ".join(map(str, [*rest[1:], *(MONTHS[month - 1] for month in rest[:1]), year]))
+
+
+def yearly(shown: DateShown) -> str:
+    return f"{shown.day} {MONTHS[shown.month - 1]} {shown.year or ''}".strip()
+
+
+def days_until(iso: str, today: date) -> int:
+    return (date.fromisoformat(iso) - today).days
+
+
+def how_soon(iso: str, today: date) -> str:
+    days = days_until(iso, today)
+    return {0: "today", 1: "tomorrow"}.get(days, f"in {days} days")
+
+
+def occasion(one: Occurrence) -> str:
+    if one.entity.lower() == "family":
+        return sentence(one.occasion)
+    return f"{one.entity}’s {one.occasion}"
+
+
+def milestone(one: Occurrence, today: date) -> str:
+    if one.note or not one.years:
+        return one.note or ""
+    verb = "turns" if one.date >= today.isoformat() else "turned"
+    return f"{verb} {one.years}" if one.occasion == BIRTHDAY else counted(one.years, "year")
+
+
+def counted(number: int, one: str, many: str = "") -> str:
+    return f"{number:,} {one if number == 1 else many or f'{one}s'}"
+
+
+def category(name: str) -> str:
+    return name.replace(SEPARATOR, " › ")
+
+
+def member(log_id: str, own: str) -> str:
+    if log_id == own:
+        return "you"
+    return THE_OWNER if log_id == OWNER else log_id.partition(":")[2].title()
+
+
+def pairs(names: Iterable[str]) -> list[tuple[str, str]]:
+    """The options of a list to choose from."""
+    return [(name, category(name)) for name in dict.fromkeys(names) if name]
+
+
+def by_id(entities: Iterable[Named]) -> list[tuple[str, str]]:
+    return [(one.id, one.name) for one in entities]
+
+
+def address(path: str, /, **query: object) -> str:
+    given = urlencode({name: value for name, value in query.items() if value})
+    return f"{path}?{given}" if given else path
+
+
+def initial(name: str) -> str:
+    return next((letter.upper() for letter in name if letter.isalnum()), "·")
+
+
+def tint(name: str) -> str:
+    """The class that gives somebody the same colour on every page."""
+    return f"tint-{zlib.crc32(name.encode()) % _TINTS}"
+
+
+def short_name(name: str, most: int) -> str:
+    """Gunnar Lindqvist is Gunnar where there is little room, but Dr Rao-Whitfield is not Dr."""
+    first = name.partition(" ")[0]
+    return shortened(first if len(name) > most and len(first) > 3 else name, most)
+
+
+def by_attribute(facts: Iterable[FactShown]) -> dict[str, list[FactShown]]:
+    """Two allergies must be read together."""
+    groups: dict[str, list[FactShown]] = {}
+    for fact in facts:
+        groups.setdefault(sentence(fact.attribute), []).append(fact)
+    return groups
+
+
+def shortened(text: str, most: int) -> str:
+    return text if len(text) <= most else f"{text[: most - 1].rstrip()}…"
