@@ -32,6 +32,7 @@ from homelore.indexes.tables import mend_tables
 from homelore.indexes.text import TextIndex
 from homelore.indexes.vectors import Vectors
 from homelore.indexes.view import Scope
+from homelore.indexes.written import pages_without
 from homelore.log import files
 from homelore.log.backups import Backups
 from homelore.log.conversations import Conversations
@@ -341,13 +342,17 @@ class Household:
             with self.lock:
                 found = themes(self.catalog.view(Scope(None)))
             summed_up = {t.key for t in found if ids.isdisjoint(m.id for m in t.memories)}
+        rewritten = pages_without(gone, self.catalog.edits.of_pages(), self.log)
         with self.database.transaction() as transaction:
+            for entry_id, edit in rewritten.items():
+                self.log.rewrite(transaction, entry_id, edit)
             for memory in gone:
                 self.log.erase(transaction, stamp, memory.id)
             self.text.erase(transaction, gone)
             self.vectors.erase_all_but(transaction, kept)
             self.answers.erase_all_but(transaction, (m.note for m in kept), summed_up)
             self.database.owe_scrub(transaction)
+        self.catalog.amend_pages(rewritten)
         self._drop(gone)
         self.answers = Answers(self.database)
 

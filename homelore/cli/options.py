@@ -109,7 +109,7 @@ def add_asker(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def add_limit(parser: argparse.ArgumentParser, default: int) -> None:
+def add_limit(parser: argparse.ArgumentParser, default: int, things: str = "memories") -> None:
     from homelore.schema.limits import LIST_ITEMS
 
     parser.add_argument(
@@ -117,7 +117,7 @@ def add_limit(parser: argparse.ArgumentParser, default: int) -> None:
         type=Between(int, 1, LIST_ITEMS),
         default=default,
         metavar="N",
-        help="the most memories to show (default: %(default)s)",
+        help=f"the most {things} to show (default: %(default)s)",
     )
 
 

@@ -3,17 +3,14 @@
 from collections.abc import Iterable, Iterator
 from itertools import chain, groupby
 
-import regex
-
 from homelore.exporters.calendar import title_of
 from homelore.exporters.files import FileNames
 from homelore.importers.written_dates import Written
 from homelore.schema.exports import HEADER, FamilyDate
+from homelore.schema.markup import as_text, on_one_line
 from homelore.schema.replies import MemoryShown, ProfileShown
 
 FRONT_MATTER = f"---\n{HEADER}: for reading\n---\n\n"  # By which `import` knows not to take it.
-
-_MARKUP = regex.compile(r"[\\`*_\[\]<>#|~&$]|^[-+=]|(?<=^\d+)[.)]")
 
 Page = tuple[str, Iterator[str]]  # Its file's name, and its text in pieces.
 
@@ -30,18 +27,8 @@ def pages(
         yield f"Years/{year}.md", chain([f"# {year}\n\n"], map(_memory, of_that_year))
 
 
-def as_text(text: str) -> str:
-    """Whatever a note holds, it shows as typed, and is never taken for a heading, link or tag."""
-    lines = (line.strip() for line in text.splitlines())
-    return "\\\n".join(_MARKUP.sub(r"\\\g<0>", line) for line in lines if line)
-
-
-def _on_one_line(text: str) -> str:
-    return as_text(" ".join(text.split()))
-
-
 def _list(heading: str, items: Iterable[str]) -> str:
-    listed = "".join(f"- {_on_one_line(item)}\n" for item in items)
+    listed = "".join(f"- {on_one_line(item)}\n" for item in items)
     return f"## {heading}\n\n{listed}\n" if listed else ""
 
 
@@ -60,9 +47,9 @@ def _person(person: ProfileShown) -> Iterator[str]:
     def ended(day: str | None) -> str:
         return f", until {day}" if day else ""
 
-    yield f"# {_on_one_line(person.name or '')}\n\n"
+    yield f"# {on_one_line(person.name or '')}\n\n"
     if person.aliases:
-        yield f"Also called {_on_one_line(', '.join(person.aliases))}.\n\n"
+        yield f"Also called {on_one_line(', '.join(person.aliases))}.\n\n"
     dates = (f"{d.occasion}: {Written(d.year, d.month, d.day).in_words()}" for d in person.dates)
     yield _list("Dates", dates)
     facts = (
@@ -81,5 +68,5 @@ def _memory(memory: MemoryShown) -> str:
     details += [f"{old.entity}'s {old.attribute} is now {old.now}" for old in memory.outdated]
     if memory.superseded_by and not memory.outdated:
         details.append(f"replaced by {memory.superseded_by}")
-    about = _on_one_line(" · ".join(filter(None, [*details, f"id {memory.id}"])))
+    about = on_one_line(" · ".join(filter(None, [*details, f"id {memory.id}"])))
     return f"## {memory.date}\n\n{as_text(memory.text)}\n\n— {about}\n\n"

@@ -1,7 +1,7 @@
 """What is held in memory: every memory as it stands, its vector, and the views that hold it."""
 
 import threading
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 
 from homelore.indexes.arrangement import Arrangement
 from homelore.indexes.backlog import Backlog
@@ -10,6 +10,7 @@ from homelore.indexes.memory import Memory
 from homelore.indexes.vectors import Embedded, Vectors
 from homelore.indexes.view import Scope, View
 from homelore.log.entries import Entry
+from homelore.schema.edits import Edit
 
 _VIEWS_KEPT = 8
 
@@ -84,9 +85,21 @@ class Catalog:
         """Edits are rare and may change anything, so each view is made anew when next wanted."""
         with self.lock:
             self.edits.take(entry)
+            self.changes += 1
+            if (made := self.edits.made.get(entry.target or entry.id)) and made.is_of_pages:
+                return
             if entry.edit and entry.edit.private:
                 self._members_with_secrets.add(entry.member)
             self._views.clear()
+
+    def amend_pages(self, amended: Mapping[str, Edit | None]) -> None:
+        """Catch up with a purge, which rewrote these edits, or erased those that are None."""
+        with self.lock:
+            self.edits.made = {
+                id_: made._replace(edit=edit)
+                for id_, made in self.edits.made.items()
+                if (edit := amended.get(id_, made.edit))
+            }
             self.changes += 1
 
     def clear_edits(self) -> None:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from homelore.indexes.memory import Moment
 from homelore.log.entries import Entry
-from homelore.schema.edits import Edit
+from homelore.schema.edits import Edit, OfPage, OfProject
 
 
 class Made(NamedTuple):
@@ -18,11 +18,16 @@ class Made(NamedTuple):
     def sequence(self) -> int:
         return self.moment[1]
 
+    @property
+    def is_of_pages(self) -> bool:
+        """It changes a page or a project, and so nothing that a view holds."""
+        return isinstance(self.edit.change, OfPage | OfProject)
+
 
 class Edits:
     def __init__(self) -> None:
         self.made: dict[str, Made] = {}  # Oldest first, with those that were undone.
-        self.undone: set[str] = set()
+        self.undone: dict[str, int] = {}  # With the sequence number of the undo.
         self.sources: set[str] = set()
 
     def take(self, entry: Entry) -> None:
@@ -31,10 +36,14 @@ class Edits:
             self.made[entry.id] = Made(entry.id, entry.moment, entry.member, entry.edit)
             self.sources.update(entry.edit.sources)
         elif entry.target:
-            self.undone.add(entry.target)
+            self.undone[entry.target] = entry.sequence
 
     def standing(self) -> list[Made]:
-        return [made for made in self.made.values() if made.id not in self.undone]
+        """Those that views are made from."""
+        return [m for m in self.made.values() if not (m.id in self.undone or m.is_of_pages)]
+
+    def of_pages(self) -> list[Made]:
+        return [made for made in self.made.values() if made.is_of_pages]
 
     def erase(self, memory_ids: Collection[str]) -> None:
         gone = set(memory_ids)

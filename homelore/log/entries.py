@@ -144,6 +144,11 @@ class Log:
         transaction.execute(_ERASE, [memory_id])
         self.append(transaction, stamp, Draft("purge", target=memory_id))
 
+    def rewrite(self, transaction: sqlite3.Connection, entry_id: str, edit: Edit) -> None:
+        """For a purge, which takes its copies out of a page and leaves the rest."""
+        query = "UPDATE entries SET payload = ? WHERE id = ?"
+        transaction.execute(query, [_encoded(edit), entry_id])
+
     def import_key(self, *identity: object) -> bytes:
         return keyed(self.secret_for(*identity), *identity)
 

@@ -1,6 +1,7 @@
 """What the product does, one small function each. Importing a module declares its operations."""
 
 from homelore.operations import (  # noqa: F401
+    access,
     archive,
     briefing,
     browsing,
@@ -13,9 +14,14 @@ from homelore.operations import (  # noqa: F401
     entity_edits,
     exporting,
     fact_edits,
+    feeds,
     history,
+    households,
     importing,
+    listening,
     merging,
+    pages,
+    portraits,
     profile,
     recall,
     reflect,
@@ -23,7 +29,9 @@ from homelore.operations import (  # noqa: F401
     remember,
     review,
     safekeeping,
+    signing_in,
     templates,
+    timeline,
     upkeep,
     vocabulary,
 )

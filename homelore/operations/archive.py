@@ -3,10 +3,12 @@
 None of these is in a tool set. What an assistant forgets, a person can always restore.
 """
 
+from collections.abc import Collection
 from pathlib import Path
 
 from homelore.errors import ForbiddenError, InvalidError, StorageError
 from homelore.indexes.memory import Memory
+from homelore.indexes.written import change_of, pages_without
 from homelore.log.entries import Draft
 from homelore.operations.caller import Caller
 from homelore.operations.paging import page_of
@@ -52,7 +54,7 @@ def archive_purge(caller: Caller, request: Purge) -> Purged:
             texts = [memory.note.text for memory in memories]
             own = (memory.note for memory in memories if memory.member == caller.member)
             sources = [note.conversation for note in own if note.conversation]
-            edits = _edits_resting_on(caller, ids)
+            edits, pages = _edits_resting_on(caller, ids), _pages_copying(caller, memories)
             household.purge(caller.stamp(), [memory.id for memory in memories], scrub=False)
         try:
             household.database.scrub()
@@ -60,18 +62,32 @@ def archive_purge(caller: Caller, request: Purge) -> Purged:
             raise StorageError(
                 f"It is erased, but traces may be left until the purge is run again. {error}"
             ) from error
-        holders, unseen = household.backups.holding(ids)
-    if caller.is_remote:  # Where the server keeps its copies is its own affair.
-        holders, unseen = ([Path(path.name) for path in paths] for paths in (holders, unseen))
+        holders, unseen = backups_holding(caller, ids)
     return Purged(
         purged=ids,
-        backups=tuple(map(path_text, holders)),
-        unchecked=tuple(map(path_text, unseen)),
+        backups=holders,
+        unchecked=unseen,
         conversations=tuple(
             dict.fromkeys([*sources, *household.conversations.quoting(caller.member, texts)])
         ),
         edits=edits,
+        pages=pages,
     )
+
+
+def backups_holding(caller: Caller, ids: Collection[str]) -> tuple[tuple[str, ...], ...]:
+    """Those that hold these entries, and those that could not be read."""
+    found = caller.household.backups.holding(ids)
+    if caller.is_remote:  # Where the server keeps its copies is its own affair.
+        return tuple(tuple(path_text(Path(path.name)) for path in paths) for paths in found)
+    return tuple(tuple(map(path_text, paths)) for paths in found)
+
+
+def _pages_copying(caller: Caller, memories: list[Memory]) -> tuple[str, ...]:
+    catalog = caller.household.catalog
+    seen = [made for made in catalog.edits.of_pages() if catalog.shows(made, caller.scope)]
+    copying = pages_without(memories, seen, caller.household.log)
+    return tuple(dict.fromkeys(change_of(made).path for made in seen if made.id in copying))
 
 
 def _edits_resting_on(caller: Caller, ids: tuple[str, ...]) -> int:

@@ -9,23 +9,27 @@ from weakref import WeakKeyDictionary
 
 from homelore.indexes import standing
 from homelore.indexes.memory import Memory
+from homelore.indexes.shelves import FOREMOST, by_weight
 from homelore.indexes.timeline import AsOf
 from homelore.indexes.view import View
 from homelore.operations.caller import Caller
 from homelore.operations.dates import occurrences
 from homelore.operations.introducing import introductions
+from homelore.operations.pages.library import Library
+from homelore.operations.pages.opening import first_paths, in_brief, latest
+from homelore.operations.pages.subjects import Subject, profile_of
 from homelore.operations.presenting import fitting, show
 from homelore.operations.table import operation
 from homelore.schema.notes import DEFAULT_PRIORITY
 from homelore.schema.periods import Period
 from homelore.schema.replies import Context, MemoryShown
 from homelore.schema.requests import GetContext
-from homelore.understanding.words import key_terms
 
 DAYS_AHEAD = 30
 _SECTION_CHARACTERS = 2_800
 _LONGEST_NOTE = 1_000
 _MOST_MEMORIES = 8
+_CONTEXTS_KEPT = 32
 
 
 class _Outline:
@@ -35,12 +39,12 @@ class _Outline:
         self.occasion = occasion
         self._moment = moment
         self._shown: dict[str, MemoryShown] = {}
-        memories = view.memories.values()
-        self.newest = heapq.nlargest(2 * _MOST_MEMORIES, memories, key=lambda m: m.said)
+        self.contexts: dict[object, Context] = {}
+        self.newest = view.shelves.newest.first()[: 2 * _MOST_MEMORIES]
         self.people = fitting(introductions(view, moment), _SECTION_CHARACTERS)
         coming = occurrences(view, Period(moment.day, moment.day + timedelta(DAYS_AHEAD)))
         self.dates = fitting(coming, _SECTION_CHARACTERS)
-        raised = _foremost([memory for memory in memories if memory.priority > DEFAULT_PRIORITY])
+        raised = [m for m in view.shelves.weightiest.first() if m.priority > DEFAULT_PRIORITY]
         vital = [m for m in raised if self._holds(m, view) or self._partly_holds(m, view)]
         self.important = _section([self._show(memory, view) for memory in vital])
         notices = []
@@ -79,31 +83,45 @@ _outlines: WeakKeyDictionary[View, _Outline] = WeakKeyDictionary()
 
 @operation("get_context", tool_set="core")
 def get_context(caller: Caller, request: GetContext) -> Context:
-    """Who is who in the family, the dates coming up, and the most important and most recent
-    memories. Call it once as a conversation starts, unless you were already given it."""
+    """Who is who in the family, the dates coming up, the most important and most recent
+    memories, and the user's and the project's pages. Call it once as a conversation starts,
+    unless you were already given it."""
     moment = caller.moment()
     with caller.looking() as view:
         occasion = (caller.household.catalog.changes, view.vectors.changes, moment.day)
         outline = _outlines.get(view)
         if outline is None or outline.occasion != occasion:
             outline = _outlines[view] = _Outline(view, moment, occasion)
-        naming = _foremost(_naming(request.project, view, caller)) if request.project else []
-        project = outline.section(naming, view, outline.important)
-        recent = outline.section(_foremost(outline.newest), view, outline.important + project)
+        if (asked := (caller.scope, caller.name, request)) not in outline.contexts:
+            if len(outline.contexts) == _CONTEXTS_KEPT:
+                outline.contexts.clear()
+            outline.contexts[asked] = _context(outline, Library(caller, view), request)
+        return outline.contexts[asked]
+
+
+def _context(outline: _Outline, library: Library, request: GetContext) -> Context:
+    caller, view = library.caller, library.view
+    area = library.project(request.project, request.remote)
+    of_project = _foremost(_memories_of(area, request.project, library)) if area else []
+    project = outline.section(of_project, view, outline.important)
+    recent = outline.section(_foremost(outline.newest), view, outline.important + project)
+    told = {shown.id for shown in (*outline.important, *project, *recent)}
+    paths, unlisted = first_paths(library)
+    more = [outline.more, f"Pages left out of the list: {unlisted:,}." if unlisted else None]
     return Context(
-        today=moment.day.isoformat(),
+        today=caller.today().isoformat(),
         user=caller.name,
         people=outline.people,
         dates=outline.dates,
         important=outline.important,
         project=project,
         recent=recent,
-        more=outline.more,
+        profile=in_brief(profile_of(caller.name, view), library, told),
+        project_name=area.name if area else None,
+        project_page=in_brief(area, library, told) if area else None,
+        pages=paths,
+        more=" ".join(filter(None, more)) or None,
     )
-
-
-def project_name(project: str) -> str:
-    return PurePath(project).name.removesuffix(".git")
 
 
 def _section(memories: Iterable[MemoryShown]) -> tuple[MemoryShown, ...]:
@@ -113,12 +131,11 @@ def _section(memories: Iterable[MemoryShown]) -> tuple[MemoryShown, ...]:
 
 
 def _foremost(memories: list[Memory]) -> list[Memory]:
-    return heapq.nlargest(4 * _MOST_MEMORIES, memories, key=lambda m: (m.priority, m.said))
+    return heapq.nlargest(FOREMOST, memories, key=by_weight)
 
 
-def _naming(project: str, view: View, caller: Caller) -> list[Memory]:
-    """The memories that have every word of the project's name."""
-    terms = key_terms(project_name(project))[:8]
-    having = [set(caller.household.text.slots_with(term).tolist()) for term in terms]
-    slots = set.intersection(*having) if having else set()
-    return [view.memories[slot] for slot in slots if slot in view.memories]
+def _memories_of(area: Subject, given: str | None, library: Library) -> list[Memory]:
+    """Those that were said in a project, and those that have its name or its folder's."""
+    names = {area.name, PurePath(given or area.name).name.removesuffix(".git")}
+    slots = area.slots().union(*map(library.naming, names))
+    return [library.view.memories[slot] for slot in latest(slots, library.view)]

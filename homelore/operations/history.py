@@ -64,10 +64,14 @@ def history(caller: Caller, request: History) -> HistoryShown:
 
 
 def history_page(
-    caller: Caller, request: History, is_wanted: Callable[[Entry], bool]
+    caller: Caller,
+    request: History,
+    is_wanted: Callable[[Entry], bool],
+    newest_first: Callable[[int | None], Iterable[Entry]] | None = None,
 ) -> HistoryShown:
+    """`newest_first` gives the entries before a sequence number, if not the whole log's."""
     last = _find(caller, request.cursor) if request.cursor else None
-    entries = caller.household.log.newest_first(last.sequence if last else None)
+    entries = (newest_first or caller.household.log.newest_first)(last.sequence if last else None)
     wanted = (e for e in entries if not (request.edits and _is_plain_save(e)))
     seen = (entry for entry in wanted if is_wanted(entry) and _is_visible(caller, entry))
     found = [_shown(caller, entry) for entry in islice(seen, request.limit + 1)]
@@ -91,8 +95,9 @@ def undo(caller: Caller, request: ById) -> Edited:
             raise InvalidError(f"Entry {entry.id} is undone already.")
         with caller.looking() as view:
             parts = [m.id for m in view.edits if m.edit.part_of == entry.id]
-            whole = {entry.id, *parts}
-            later = (m for m in view.edits if m.id not in whole)
+            whole, edits = {entry.id, *parts}, household.catalog.edits
+            of_pages = (m for m in edits.of_pages() if m.id not in edits.undone)
+            later = (m for m in (*view.edits, *of_pages) if m.id not in whole)
             _refuse_if_needed(
                 entry, [m.id for m in later if whole & {*m.edit.needs, *m.edit.sources}]
             )

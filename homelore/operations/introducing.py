@@ -48,7 +48,7 @@ def introductions(view: View, moment: AsOf) -> Iterator[Candidate]:
         if directory.is_dead(who.key):
             about.append("has died")
         else:
-            about += _age(births.get(who.key), moment.day)
+            about += age_in_words(births.get(who.key), moment.day)
             about += _allergies(who.key, facts.get(who.key, []), view, moment)
         about += _aliases(who)
         yield Candidate(entity_id(who.key, view), directory.name(who.key), "; ".join(about) or None)
@@ -66,7 +66,7 @@ def _roles(facts: dict[str, list[FactShown]], view: View) -> dict[str, list[str]
     return roles
 
 
-def _age(born: date | None, today: date) -> list[str]:
+def age_in_words(born: date | None, today: date) -> list[str]:
     if born is None or born > today:
         return []
     years = today.year - born.year - (today < falls_on(today.year, born.month, born.day))

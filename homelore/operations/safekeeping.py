@@ -7,14 +7,16 @@ from typing import NamedTuple
 
 from msgspec import structs
 
+from homelore.auth.households import Households
 from homelore.auth.rosters import enrol, read_roster, save_roster
-from homelore.errors import ForbiddenError, InvalidError, StorageError
+from homelore.errors import DamagedError, ForbiddenError, InvalidError, StorageError
 from homelore.household import Household
 from homelore.indexes.checking import examine, lost_file, rebuild, report
 from homelore.log import files, salvage
-from homelore.log.backups import Backups, record_folder
+from homelore.log.backups import Backups, fault_in, record_folder
 from homelore.operations.caller import Caller
 from homelore.operations.conversations import erase_with_memories
+from homelore.operations.pages.writing import erase_edits
 from homelore.operations.table import operation
 from homelore.operations.upkeep import status
 from homelore.schema.households import FIRST, backups_in, file_of, name_of_backup, names_backed_up
@@ -104,11 +106,8 @@ def restore(caller: Caller, request: Restore) -> Restored:
 def _sources(caller: Caller, source: Path) -> dict[str, Path]:
     """What to restore each household from. One's backup must never land in another."""
     households, own = caller.daemon.all_households(), _name(caller)
-    live = {file_of(households.first.path, name): name for name in households.names()}
-    whose = live.get(source.resolve()) or name_of_backup(
-        source / "_" if source.is_dir() else source
-    )
-    if whose and whose != own and whose in live.values():
+    whose = _whose(households, source)
+    if whose and whose != own and whose in households.names():
         raise InvalidError(f"That belongs to the household {whose}. Add --household {whose}.")
     if whose and own == FIRST and households.members_of(whose):  # Its file has been lost.
         return {whose: source}
@@ -118,16 +117,26 @@ def _sources(caller: Caller, source: Path) -> dict[str, Path]:
     return {name: backups_in(source, name) for name in names}
 
 
+def _whose(households: Households, source: Path) -> str | None:
+    """The household that a file, or a folder of one household's copies, is known to be of."""
+    if source.is_dir():
+        return name_of_backup(source / "any.db")
+    for name in households.names():
+        path = file_of(households.first.path, name)
+        if source.resolve() == path.resolve() or Backups(path).is_of_this_family(source):
+            return name
+    return name_of_backup(source)
+
+
 def _require_restorable(caller: Caller, sources: dict[str, Path], request: Restore) -> None:
     """Of them all, before any is changed."""
     households = caller.daemon.all_households()
     for name, source in sources.items():
         if name in households.names():
-            household = households.get(name)
-            _require_force(household, request)
-            household.backups.chosen(source)
-        else:
-            Backups(file_of(households.first.path, name)).chosen(source)
+            _require_force(households.get(name), request)
+        chosen = Backups(file_of(households.first.path, name)).chosen(source)
+        if fault := fault_in(chosen):
+            raise DamagedError(f"{chosen} is damaged, so nothing was changed. {fault}")
 
 
 def _is_in_use(household: Household) -> bool:
@@ -203,6 +212,8 @@ def _bring_up_to_date(
         revived = sorted(erased & staged.memories.keys())
         for conversation in erased & staged.conversations.ids(erased=False):
             erase_with_memories(staged, caller.stamp(), conversation)
+        pages = [made.id for made in staged.catalog.edits.of_pages() if made.id in erased]
+        erase_edits(staged, caller.stamp(), pages)
         staged.purge(caller.stamp(), [each for each in revived if each in staged.memories])
     return _Counts(carried if keep_newer else 0, left, len(revived))
 

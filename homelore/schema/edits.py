@@ -245,6 +245,56 @@ class SetTemplate(Change, frozen=True, tag="set_template"):
         return f"set the template for {self.type}: {', '.join(self.properties)}"
 
 
+class OfPage(Change, frozen=True):
+    """Its edit `needs` those whose text it replaces."""
+
+    path: str
+    text: str = ""
+    about: str | None = None  # An entity's id. It is no anchor, so the page outlives any memory.
+
+
+class WritePage(OfPage, frozen=True, tag="write_page"):
+    def describe(self) -> str:
+        return f"wrote the page {self.path}: {self.text}"
+
+
+class AppendToPage(OfPage, frozen=True, tag="append_to_page"):
+    def describe(self) -> str:
+        return f"added to the page {self.path}: {self.text}"
+
+
+class DeletePage(OfPage, frozen=True, tag="delete_page"):
+    def describe(self) -> str:
+        return f"deleted the page {self.path}"
+
+
+class OfProject(Change, frozen=True):
+    name: str
+
+
+class AddProject(OfProject, frozen=True, tag="add_project"):
+    folder: str | None = None
+    remote: str | None = None
+
+    def describe(self) -> str:
+        places = " and ".join(filter(None, [self.folder, self.remote]))
+        return f"registered the project {self.name}" + (f" at {places}" if places else "")
+
+
+class RenameProject(OfProject, frozen=True, tag="rename_project"):
+    to: str
+
+    def describe(self) -> str:
+        return f"renamed the project {self.name} to {self.to}"
+
+
+class RemoveProject(OfProject, frozen=True, tag="remove_project"):
+    def describe(self) -> str:
+        return f"removed the project {self.name} from the registry"
+
+
+AnyOfPage = WritePage | AppendToPage | DeletePage
+AnyOfProject = AddProject | RenameProject | RemoveProject
 Arranging = (
     DescribeCategory | RenameCategory | ArchiveCategory | DefineTerm | DropTerm | SetTemplate
 )
@@ -265,6 +315,8 @@ AnyChange = (
     | Summarise
     | Dismiss
     | Arranging
+    | AnyOfPage
+    | AnyOfProject
 )
 
 

@@ -27,13 +27,13 @@ class OfPage(Request, frozen=True, kw_only=True):
 class OfPart(OfPage, frozen=True, kw_only=True):
     """Besides the written part that all see, a page may have a private one and one per silo."""
 
-    private: bool = False
+    private: bool | None = None
     category: Name | None = None
 
 
 class ReadPage(OfPart, frozen=True, kw_only=True):
     entry: Annotated[Name | None, Meta(description="Read it as of this history entry")] = None
-    offset: Annotated[int, Meta(ge=0, le=limits.PAGE_CHARACTERS)] = 0
+    offset: Annotated[int, Meta(ge=0)] = 0
     whole: Annotated[bool, Meta(description="However long it is")] = False
 
 
@@ -105,7 +105,7 @@ class PageChanged(Record, frozen=True):
 class PageErased(Record, frozen=True):
     path: str
     erased: int
-    backups: tuple[str, ...] = ()  # These still hold it,
+    backups: tuple[str, ...]  # These still hold it,
     unchecked: tuple[str, ...] = ()  # and these files and folders could not be read.
 
 

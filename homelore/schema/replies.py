@@ -164,6 +164,12 @@ class Forgotten(Record, frozen=True):
     forgotten: bool
 
 
+class PageInBrief(Record, frozen=True):
+    path: str
+    text: str
+    cut: bool = False  # `page_read` has the rest.
+
+
 class Context(Record, frozen=True):
     today: str
     user: str
@@ -172,6 +178,10 @@ class Context(Record, frozen=True):
     important: tuple[MemoryShown, ...] = ()
     project: tuple[MemoryShown, ...] = ()
     recent: tuple[MemoryShown, ...] = ()
+    profile: PageInBrief | None = None
+    project_name: str | None = None
+    project_page: PageInBrief | None = None  # What is written on it. `project` has its notes.
+    pages: tuple[str, ...] = ()
     more: str | None = None
 
 
@@ -248,6 +258,7 @@ class Status(Record, frozen=True, kw_only=True):
     settings: dict[str, Any]
     damage: str | None = None  # Why only `status`, `check` and `restore` are served.
     snapshot_error: str | None = None
+    consolidation_error: str | None = None
 
 
 class Purged(Record, frozen=True):
@@ -256,6 +267,7 @@ class Purged(Record, frozen=True):
     unchecked: tuple[str, ...] = ()  # and these files and folders could not be read.
     conversations: tuple[str, ...] = ()  # The caller's recorded ones that quote it.
     edits: int = 0  # Made by hand, and erased with the memories that they rested on.
+    pages: tuple[str, ...] = ()  # Their written parts, or old versions of them, lost a copy.
 
 
 class BackedUp(Record, frozen=True):

@@ -122,6 +122,7 @@ class GetContext(Request, frozen=True, kw_only=True):
         Annotated[str, Meta(max_length=limits.VALUE_CHARACTERS)] | None,
         Meta(description="The folder or project being worked on, if any"),
     ] = None
+    remote: Annotated[Query | None, Meta(description="Its git remote, if known")] = None
 
 
 class ImportedNote(Remember, frozen=True, kw_only=True):

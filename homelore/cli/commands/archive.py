@@ -8,7 +8,7 @@ import sys
 from homelore.cli import options as flags
 from homelore.cli.daemon_calls import Calls, answer, settings_for
 from homelore.cli.terminal import GREEN, YELLOW, Terminal, counted
-from homelore.cli.views import show_memories, show_more
+from homelore.cli.views import show_holders, show_memories, show_more
 from homelore.errors import HomeloreError, UsageError
 
 TYPE_CHECKING = False
@@ -75,17 +75,9 @@ def _show_purged(out: Terminal, reply: Reply) -> None:
     out.line(f"Erased {counted(len(reply['purged']), 'memory', 'memories')} for good.", GREEN)
     if edits := reply.get("edits"):
         out.line(f"Erased {counted(edits, 'edit')} that rested on it, too.", YELLOW)
-    if not reply["backups"] and "unchecked" not in reply:
-        out.line("No backup that Homelore made holds it.")
-    for key, warning in [
-        ("backups", "These backups still hold it. Delete them to be rid of it:"),
-        ("unchecked", "These could not be read, and may still hold it:"),
-        ("conversations", "These recorded conversations quote it:"),
-    ]:
-        if reply.get(key):
-            out.line(warning, YELLOW)
-            for each in reply[key]:
-                out.command(each)
+    if pages := reply.get("pages"):
+        out.line(f"Erased its copies in {', '.join(pages)}, too.", YELLOW)
+    show_holders(out, reply)
 
 
 _ACTIONS = {"list": _list, "restore": _restore, "purge": _purge}

@@ -156,7 +156,11 @@ class _Hook:
 
     def _brief(self) -> None:
         if self._opens_conversation:
-            briefing = self._call("briefing", {"project": self._payload.project()})
+            from homelore.client.repositories import locate
+
+            folder = self._payload.project()
+            root, remote = locate(folder) if folder else (None, None)
+            briefing = self._call("briefing", {"project": root, "remote": remote})
             self.answer.to_model.insert(0, briefing["text"])
 
     def _record(self) -> None:

@@ -1,0 +1,195 @@
+"""All the pages that one caller has: which subject a path means, and what is written on it."""
+
+import re
+from collections import defaultdict
+from functools import cached_property
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from homelore.errors import ForbiddenError, InvalidError
+from homelore.indexes.arrangement import Arrangement
+from homelore.indexes.edits import Made
+from homelore.indexes.projects import Project, Registry
+from homelore.indexes.view import View
+from homelore.indexes.written import change_of, text_of, unreplaced
+from homelore.operations.caller import Caller
+from homelore.operations.pages import subjects
+from homelore.operations.pages.subjects import Subject, bearers, is_mentioned
+from homelore.operations.profile import look_up
+from homelore.schema.categories import in_category, path_of, tidy
+from homelore.schema.edits import OfPage, OfProject
+from homelore.schema.page_paths import AREAS, PEOPLE, PROFILE, TOPICS, name_of, split_path
+from homelore.schema.pages import OfPart
+from homelore.understanding.references import FAMILY, parse_reference
+from homelore.understanding.words import key_terms
+
+_WITH_AN_ID = re.compile(r".*\((?P<id>[a-z][a-z0-9]{7}-[0-9a-f]{4})\)")
+_MOST_TERMS = 8
+_MOST_NAMESAKES = 10
+
+
+class Part(NamedTuple):
+    """What is written on a page for one circle of readers. No other circle's edits touch it."""
+
+    private: bool
+    category: str | None
+    current: list[Made]
+
+    @property
+    def text(self) -> str:
+        return text_of(self.current)
+
+    def holds(self, made: Made) -> bool:
+        return _readers(made) == (self.private, path_of(self.category))
+
+
+class Library:
+    """Good only for as long as the caller is `looking` at this view."""
+
+    def __init__(self, caller: Caller, view: View) -> None:
+        self.caller, self.view = caller, view
+        catalog = caller.household.catalog
+        self._undone = catalog.edits.undone
+        refiled = map(catalog.arrangement.refiled_edit, catalog.edits.of_pages())
+        self._edits = [m for m in refiled if caller.scope.admits_note(m.edit, m.member)]
+        self._standing = [made for made in self._edits if made.id not in self._undone]
+        of_projects = (m for m in self._standing if isinstance(m.edit.change, OfProject))
+        self.registry = view.kept(_registry, tuple(of_projects))
+
+    def subject(self, path: str) -> Subject:
+        folder, name = split_path(path)
+        if folder != PEOPLE:
+            return self._named(folder, name)
+        with_an_id = _WITH_AN_ID.fullmatch(name)
+        if (unknown := subjects.stranger(name)) in self.written:
+            return self._spelled_as_written(unknown)
+        meant = look_up(self.caller, self.view, with_an_id["id"] if with_an_id else name)
+        known = [who for who in meant.entities or meant.candidates if is_mentioned(who, self.view)]
+        if len(known) > 1:
+            paths = (subjects.person(who, self.view).path(self.view) for who in known)
+            raise InvalidError(
+                f"{name!r} could be more than one. "
+                f"Use one of: {'; '.join(sorted(paths)[:_MOST_NAMESAKES])}."
+            )
+        if not known and (with_an_id or parse_reference(name, self.caller.name).steps):
+            raise InvalidError(f"Nobody is known as {name!r}. Use their name: people/NAME.")
+        return self._someone(known[0]) if known else unknown
+
+    def project(self, project: str | None, remote: str | None) -> Subject | None:
+        found = self.registry.resolve(project, remote)
+        return self._spelled_as_written(subjects.area(found, self.view)) if found else None
+
+    @cached_property
+    def written(self) -> dict[Subject, list[Part]]:
+        """The parts that have any text."""
+        found: dict[Subject, dict[object, list[Made]]] = defaultdict(lambda: defaultdict(list))
+        for made in unreplaced(self._standing):
+            if isinstance(made.edit.change, OfPage) and made.edit.change.text:
+                found[self._subject_of(made)][_readers(made)].append(made)
+        return {
+            subject: [Part(e[0].edit.private, e[0].edit.category, e) for e in parts.values()]
+            for subject, parts in found.items()
+        }
+
+    def part(self, subject: Subject, request: OfPart) -> Part:
+        """The one asked for. Unasked, it is private wherever sharing might tell a secret."""
+        category = self._category(request.category)
+        parts = self.written.get(subject, [])
+        there = {p.private: p for p in parts if path_of(p.category) == path_of(category)}
+        private = request.private
+        if subject.folder == PROFILE:
+            private = True
+        elif private is None:
+            private = False not in there and (True in there or self.is_secret(subject))
+        return there.get(private) or Part(private, category, [])
+
+    def is_secret(self, subject: Subject) -> bool:
+        """Whether only the caller's private memories speak of it."""
+        own = self.view.written_by.get(subject.entity or "", ())
+        shelves = (*subject.shelves, own)
+        slots = (slot for shelf in shelves for slot in shelf)
+        return any(shelves) and all(self.view.memories[slot].note.private for slot in slots)
+
+    def edits_of(self, subject: Subject) -> list[Made]:
+        """Oldest first, with those that were replaced or undone."""
+        of_pages = (made for made in self._edits if isinstance(made.edit.change, OfPage))
+        return [made for made in of_pages if self._subject_of(made) == subject]
+
+    def listing(self) -> list[Subject]:
+        """The profile, then the written pages, and then the fullest."""
+        profile = subjects.profile_of(self.caller.name, self.view)
+        written = sorted(self.written, key=lambda each: (each.folder, each.name.casefold()))
+        generated = self.view.kept(subjects.generated_subjects, self.registry)
+        return list(dict.fromkeys([profile, *written, *generated]))
+
+    def naming(self, name: str) -> set[int]:
+        """The memories that have every word of a name."""
+        having = [self.slots_with(term) for term in key_terms(name)[:_MOST_TERMS]]
+        return set.intersection(*having) if having else set()
+
+    def slots_with(self, term: str) -> set[int]:
+        having: list[int] = self.caller.household.text.slots_with(term).tolist()
+        return self.view.memories.keys() & having
+
+    def _category(self, asked: str | None) -> str | None:
+        category, own = tidy(asked), self.caller.categories
+        if own is None:
+            return category
+        category = category or next(iter(own), None)
+        if category and not any(in_category(category, each) for each in own):
+            raise ForbiddenError(
+                f"This connection sees only {', '.join(own) or 'no category'}. Leave category out."
+            )
+        return category
+
+    def _named(self, folder: str, name: str) -> Subject:
+        return self._spelled_as_written(self._plainly_named(folder, name))
+
+    def _plainly_named(self, folder: str, name: str) -> Subject:
+        if folder == PROFILE:
+            return subjects.profile_of(self.caller.name, self.view)
+        if folder == AREAS:
+            return subjects.area(self.registry.named(name) or Project(name), self.view)
+        return subjects.topic(name_of(self._arrangement.glossary.name("tag", name)), self.view)
+
+    def _spelled_as_written(self, subject: Subject) -> Subject:
+        return next((each for each in self.written if each == subject), subject)
+
+    def _someone(self, entity: str) -> Subject:
+        is_thing = entity == FAMILY or not self.view.directory[entity].alive
+        return (subjects.page_about if is_thing else subjects.person)(entity, self.view)
+
+    def _subject_of(self, made: Made) -> Subject:
+        """What an edit's page has become, after any merge or rename."""
+        change = change_of(made)
+        folder, _, name = change.path.partition("/")
+        if folder == PEOPLE:
+            entity = self._bearer(name, change.about)
+            return self._someone(entity) if entity else subjects.stranger(name)
+        if folder == TOPICS:
+            as_category = replace(made.edit, category=name)
+            name = self._arrangement.refiled(as_category, made.moment, made.member).category or name
+        return self._plainly_named(folder, name)
+
+    def _bearer(self, name: str, about: str | None) -> str | None:
+        """The id tells namesakes apart, and outlasts a name that was corrected."""
+        fits, anchored = bearers(name, self.view), []
+        if about and (memory := self.caller.visible(about.partition("-")[0])):
+            written = (each for each in memory.references() if memory.anchor(each) == about)
+            meant = (who for each in written for who in self.view.meant_in(memory, each).entities)
+            anchored = [who for who in meant if is_mentioned(who, self.view)]
+        found = [who for who in anchored if who in fits] or fits or anchored
+        return found[0] if len(found) == 1 else None
+
+    @cached_property
+    def _arrangement(self) -> Arrangement:
+        return Arrangement(self.view.edits)
+
+
+def _readers(made: Made) -> tuple[bool, tuple[str, ...]]:
+    return made.edit.private, path_of(made.edit.category)
+
+
+def _registry(view: View, edits: tuple[Made, ...]) -> Registry:
+    return Registry(edits, view.shelves.said_in)

@@ -1,0 +1,124 @@
+"""What pages are about, and the path of each, as one view has it."""
+
+from dataclasses import dataclass, field
+
+from homelore.indexes.projects import Project, Registry
+from homelore.indexes.view import View
+from homelore.operations.presenting import entity_id
+from homelore.schema.page_paths import AREAS, PEOPLE, PROFILE, TOPICS, name_of, page_key
+from homelore.understanding.references import FAMILY, name_key, parse_reference
+
+_FEWEST_MENTIONS = 3  # A thing that comes up less has a page, but is not listed.
+
+
+@dataclass(frozen=True)
+class Subject:
+    """Two are equal if they are the same page."""
+
+    folder: str
+    key: object
+    name: str = field(compare=False)
+    entity: str | None = field(default=None, compare=False)
+    shelves: tuple[set[int], ...] = field(default=(), compare=False)
+
+    def slots(self) -> set[int]:
+        """Its memories. The set may be the view's own, so don't change it."""
+        return self.shelves[0] if len(self.shelves) == 1 else set().union(*self.shelves)
+
+    @property
+    def weight(self) -> int:
+        """About how many memories it has, without going through them."""
+        return max(map(len, self.shelves), default=0)
+
+    def path(self, view: View) -> str:
+        """Namesakes are told apart by their ids."""
+        if self.folder == PROFILE:
+            return PROFILE
+        if self.folder == PEOPLE and self.entity and bearers(self.name, view) != [self.entity]:
+            return f"{PEOPLE}/{self.name[:180]} ({entity_id(self.entity, view)})"
+        return f"{self.folder}/{self.name}"
+
+
+def is_mentioned(entity: str, view: View) -> bool:
+    return view.knows(entity) or bool(view.mainly_about.get(entity))
+
+
+def bearers(name: str, view: View) -> list[str]:
+    """Everyone and everything that a name fits, whoever says it."""
+    meant = view.directory.meant(parse_reference(name, ""))
+    return [who for who in meant.entities or meant.candidates if is_mentioned(who, view)]
+
+
+def profile_of(user: str, view: View) -> Subject:
+    match bearers(user, view):
+        case [entity]:
+            return Subject(PROFILE, None, user, entity, (view.mainly_about.get(entity, set()),))
+    return Subject(PROFILE, None, user)
+
+
+def person(entity: str, view: View) -> Subject:
+    name = name_of(view.directory.name(entity))
+    return Subject(PEOPLE, ("known", entity), name, entity, _shelves_of(entity, view))
+
+
+def stranger(name: str) -> Subject:
+    """Someone who has a written page, and of whom no memory speaks."""
+    return Subject(PEOPLE, page_key(name), name)
+
+
+def topic(name: str, view: View) -> Subject:
+    """A tag, a category, a thing or a place. Those of one name share a page."""
+    things = [each for each in bearers(name, view) if _is_a_thing_called(name, each, view)]
+    entity = things[0] if len(things) == 1 else None
+    if entity:
+        name = name_of(view.directory.name(entity)) or name
+    key, shelves = page_key(name), _shelves_of(entity, view) if entity else ()
+    if key in view.shelves.labelled:
+        name = name if entity else name_of(view.shelves.spelling(key))
+        shelves += (view.shelves.labelled[key],)
+    return Subject(TOPICS, key, name, entity, shelves)
+
+
+def area(project: Project, view: View) -> Subject:
+    """A tag or a category with the project's name files a memory under it too."""
+    key = page_key(project.name)
+    labelled = filter(None, [view.shelves.labelled.get(key)])
+    return Subject(AREAS, key, project.name, None, (*project.shelves, *labelled))
+
+
+def page_about(entity: str, view: View) -> Subject:
+    if view.directory.is_being(entity):
+        return person(entity, view)
+    return topic(name_of(view.directory.name(entity)), view)
+
+
+def generated_subjects(view: View, registry: Registry) -> list[Subject]:
+    """Those that have a page with nothing written on it, the fullest first."""
+    directory = view.directory
+    mentioned = {e for posting in (view.about, view.written_by) for e in posting if view.knows(e)}
+    found = [
+        *(area(project, view) for project in registry.projects()),
+        *(
+            page_about(entity, view)
+            for entity in mentioned
+            if directory.is_being(entity) or len(view.about.get(entity, ())) >= _FEWEST_MENTIONS
+        ),
+        *(
+            topic(name_of(view.shelves.spelling(key)), view)
+            for key in view.shelves.labelled
+            if key not in registry.by_name
+        ),
+    ]
+    listed = {each for each in found if each.name and (each.weight or each.folder != TOPICS)}
+    return sorted(listed, key=lambda each: (-each.weight, each.folder, each.name, str(each.key)))
+
+
+def _shelves_of(entity: str, view: View) -> tuple[set[int], ...]:
+    return view.about.get(entity, set()), view.mainly_about.get(entity, set())
+
+
+def _is_a_thing_called(name: str, entity: str, view: View) -> bool:
+    """Part of a name is not enough: the topic "school" is not Oakfield School."""
+    directory = view.directory
+    is_called_so = entity == FAMILY or name_key(name) in directory[entity].names
+    return is_called_so and not directory.is_being(entity)

@@ -1,0 +1,185 @@
+"""Changing a page's written part, and erasing it for good."""
+
+from collections.abc import Collection
+from datetime import timedelta
+from typing import NamedTuple
+
+from homelore.errors import ConflictError, ForbiddenError, InvalidError, NotFoundError
+from homelore.household import Household
+from homelore.indexes.view import View
+from homelore.indexes.written import UNWRITTEN, change_of, text_of, version_of
+from homelore.log.entries import Draft, Stamp
+from homelore.operations.archive import backups_holding
+from homelore.operations.caller import Caller
+from homelore.operations.pages.library import Library, Part
+from homelore.operations.pages.subjects import Subject
+from homelore.operations.pointing import mentions
+from homelore.operations.table import operation
+from homelore.schema import edits, limits, pages
+from homelore.schema.page_paths import PEOPLE, name_of
+from homelore.schema.pages import PageChanged, PageErased
+
+_RETRY = timedelta(minutes=10)
+
+
+class _Target(NamedTuple):
+    path: str  # As the caller knows it,
+    logged_path: str  # and as all its readers may.
+    about: str | None
+    part: Part
+
+
+@operation("page_write", writes=True, destructive=True, tool_set="pages")
+def page_write(caller: Caller, request: pages.WritePage) -> PageChanged:
+    """Replace a page's written part with Markdown. Refused if it has changed since you read it.
+    Facts belong in remember, from which the generated part follows."""
+    text = _tidied(request.text)
+    with caller.household.writing:
+        target = _target(caller, request)
+        if text == target.part.text:
+            return _unchanged(target)
+        _require_version(target, request.version or UNWRITTEN)
+        return _log(caller, target, edits.WritePage, text, _ids(target.part))
+
+
+@operation("page_append", writes=True, tool_set="pages")
+def page_append(caller: Caller, request: pages.AppendToPage) -> PageChanged:
+    """Add Markdown to the end of a page's written part."""
+    text = _tidied(request.text)
+    with caller.household.writing:
+        target = _target(caller, request)
+        if _was_just_added(text, target.part, caller):
+            return _unchanged(target)
+        if len(f"{target.part.text}\n\n{text}".lstrip("\n")) > limits.PAGE_CHARACTERS:
+            raise InvalidError(
+                f"{target.path} would be over the limit of {limits.PAGE_CHARACTERS} characters, "
+                "so nothing was added. Shorten it, or start another page."
+            )
+        return _log(caller, target, edits.AppendToPage, text, ())
+
+
+@operation("page_delete", writes=True, destructive=True, tool_set="pages")
+def page_delete(caller: Caller, request: pages.DeletePage) -> PageChanged:
+    """Delete a page's written part. Its history and its memories stay."""
+    with caller.household.writing:
+        target = _target(caller, request)
+        if not target.part.current:
+            raise NotFoundError(
+                f"Nothing is written on {target.path}. A generated part goes when its memories "
+                "are forgotten."
+            )
+        if request.version:
+            _require_version(target, request.version)
+        return _log(caller, target, edits.DeletePage, "", _ids(target.part))
+
+
+@operation("page_erase", writes=True, destructive=True)
+def page_erase(caller: Caller, request: pages.ErasePage) -> PageErased:
+    """Erase a page's written part and its history for good, or with keep_current its history
+    alone. The reply names the backups that still hold it."""
+    household = caller.household
+    with household.copying:
+        with household.writing:
+            target, ids = _erasable(caller, request)
+            if request.keep_current and (text := target.part.text):
+                _log(caller, target, edits.WritePage, text, ids)
+            erase_edits(household, caller.stamp(), ids)
+        household.database.scrub()
+        holders, unseen = backups_holding(caller, ids)
+    return PageErased(target.path, len(ids), holders, unseen)
+
+
+def erase_edits(household: Household, stamp: Stamp, ids: Collection[str]) -> None:
+    """Each gets a purge mark, so that no import or restore brings it back."""
+    if ids:
+        with household.database.transaction() as transaction:
+            for entry_id in ids:
+                household.log.erase(transaction, stamp, entry_id)
+            household.database.owe_scrub(transaction)
+        household.catalog.amend_pages(dict.fromkeys(ids))
+        household.note_erasures()
+
+
+def _erasable(caller: Caller, request: pages.ErasePage) -> tuple[_Target, list[str]]:
+    with caller.looking() as view:
+        library = Library(caller, view)
+        subject = library.subject(request.path)
+        history, part = library.edits_of(subject), library.part(subject, request)
+        if request.private is None and history and not any(map(part.holds, history)):
+            part = part._replace(private=not part.private)  # It was deleted, and has only a past.
+        made = list(filter(part.holds, history))
+        target = _Target(subject.path(view), *_logged_as(subject, view), part)
+    if not made:
+        raise NotFoundError(f"Nothing was ever written on {target.path}, so nothing was erased.")
+    if not caller.is_owner and any(each.member != caller.member for each in made):
+        raise ForbiddenError(f"Others wrote on {target.path} too. Ask the owner to erase it.")
+    return target, [each.id for each in made]
+
+
+def _target(caller: Caller, request: pages.OfPart) -> _Target:
+    if caller.categories == ():
+        raise InvalidError("This connection has no category, so it can change nothing.")
+    with caller.looking() as view:
+        library = Library(caller, view)
+        subject = library.subject(request.path)
+        part = library.part(subject, request)
+        return _Target(subject.path(view), *_logged_as(subject, view), part)
+
+
+def _logged_as(subject: Subject, view: View) -> tuple[str, str | None]:
+    """A path and an id for the log. Neither comes from a private note if any other will do."""
+    entity = subject.entity
+    if subject.folder != PEOPLE or entity is None:
+        return subject.path(view), None
+    slots = sorted(subject.slots() or view.written_by.get(entity, set()))
+    memories = sorted(map(view.memories.__getitem__, slots), key=lambda m: m.note.private)
+    for memory in memories:
+        for written in mentions(entity, memory, view):
+            has_secrets = view.scope.member is not None
+            name = name_of(written) if has_secrets else subject.name
+            return f"{PEOPLE}/{name or subject.name}", memory.anchor(written)
+    return f"{PEOPLE}/{subject.name}", None
+
+
+def _log(
+    caller: Caller,
+    target: _Target,
+    kind: type[edits.AnyOfPage],
+    text: str,
+    replaced: Collection[str],
+) -> PageChanged:
+    part, change = target.part, kind(target.logged_path, text, target.about)
+    edit = edits.Edit(change, needs=tuple(replaced), private=part.private, category=part.category)
+    [entry] = caller.household.append_edits(caller.stamp(), [Draft("edit", edit=edit)])
+    kept = (made for made in part.current if made.id not in replaced)
+    now = text_of([*kept, caller.household.catalog.edits.made[entry.id]])
+    return PageChanged(target.path, version_of(now), entry.id, part.private)
+
+
+def _unchanged(target: _Target) -> PageChanged:
+    return PageChanged(target.path, version_of(target.part.text), None, target.part.private)
+
+
+def _ids(part: Part) -> list[str]:
+    return [made.id for made in part.current]
+
+
+def _require_version(target: _Target, version: str) -> None:
+    if version.strip() != version_of(target.part.text):
+        cause = "already has text" if version == UNWRITTEN else "has changed since that version"
+        raise ConflictError(
+            f"{target.path} {cause}, so nothing was changed. "
+            "Read it, make your change to that, and pass its version."
+        )
+
+
+def _was_just_added(text: str, part: Part, caller: Caller) -> bool:
+    return any(
+        (change_of(last).text, last.member) == (text, caller.member)
+        and caller.now().timestamp() - last.moment[0] < _RETRY.total_seconds()
+        for last in part.current[-1:]
+    )
+
+
+def _tidied(text: str) -> str:
+    return text.replace("\r\n", "\n").lstrip("\n").rstrip()
