@@ -15,6 +15,7 @@ from homelore.remote.network import is_protected, read, send
 from homelore.settings import Settings
 
 _LONGEST_TOKEN = 8192
+_NOT_A_TOKEN = ("invalid_token", "unsupported_token_type")  # Some say so, and not "inactive".
 
 
 class ScopeError(ForbiddenError):
@@ -88,6 +89,8 @@ class Introspection:
         )
         if response.is_success and (claims := read(response, _Claims)):
             return claims
+        if (read(response, dict[str, object]) or {}).get("error") in _NOT_A_TOKEN:
+            return _Claims(active=False)
         raise UnavailableError(
             f"{self._issuer} did not check the token (HTTP {response.status_code}). Try again. "
             "If it goes on, the server's owner should check oauth.client_id and its secret."

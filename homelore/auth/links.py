@@ -51,7 +51,12 @@ class Links:
         return self._members.get(rows[0][0]) if rows else None
 
     def use(self, secret: str) -> Member | None:
-        with self._credentials.transaction() as transaction:
+        with self._credentials.transaction():
             if member := self.holder(secret):
-                transaction.execute("DELETE FROM links WHERE hash = ?", [fingerprint(secret)])
+                self.end(member)
         return member
+
+    def end(self, member: Member) -> None:
+        self._credentials.write(
+            "DELETE FROM links WHERE member = ? AND path = ?", [member.key, self._purpose.path]
+        )

@@ -17,6 +17,7 @@ _TOKEN = regex.compile(
         sk-(?=[\w-]{0,40}[0-9A-Z]|\w{20})[\w-]{16,}+       # Anthropic, OpenAI and the like
       | [sr]k_(?:live|test)_\w{10,}+ | whsec_\w{16,}+      # Stripe
       | gh[pousr]_\w{20,}+ | github_pat_\w{20,}+ | glpat-[\w-]{16,}+
+      | hl[tar]_[\w-]{43}(?:\.[\w-]{43})?                  # Homelore's own
       | (?:xox[a-z]|xapp)-[\w-]{10,}+                      # Slack
       | (?:AKIA|ASIA)[A-Z0-9]{16}                          # AWS
       | AIza[\w-]{30,}+ | ya29\.[\w.-]{20,}+ | GOCSPX-[\w-]{20,}+  # Google

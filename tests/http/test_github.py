@@ -83,6 +83,13 @@ def test_any_other_list_admits_nobody(allowing, github, allow):
         assert "github.allow" in browser.text and not browser.is_signed_in
 
 
+def test_signing_in_ends_an_unused_invitation(allowing, github, family):
+    with allowing("ben-codes=Ben") as hosted:
+        link = family.call("invite", name="Ben")["path"]
+        sign_in(hosted, github)
+        assert Browser.at(hosted).open(link).status == 404
+
+
 def test_a_login_that_changes_hands_is_refused(allowing, github):
     with allowing("ben-codes=Ben") as hosted:
         assert sign_in(hosted, github).is_signed_in

@@ -75,6 +75,8 @@ def test_the_sdks_client_signs_in_at_a_real_server(trusting, issuer, family):
         assert status() == 200
         anyio.run(auth.delete_tokens)  # It revokes them.
         assert status() == 401
+        token = "eyJhbGciOiJub25lIn0.eyJzdWIiOiJ1c2VyPTE3In0.c2lnbmF0dXJl"  # A JWT of nobody's.
+        assert status() == 401
 
 
 def test_the_command_logs_in_at_a_real_server(trusting, issuer, family, monkeypatch, capsys):
@@ -138,9 +140,11 @@ def test_every_claim_is_checked(stand_in):
 
 
 def test_an_empty_list_admits_nobody(trusting):
-    with Introspector() as server:
-        with trusting(f"{server.url}/realm", oauth_audience="us", oauth_allow="") as hosted:
-            assert "oauth.allow" in hosted.post("theirs", "whoami").text
+    with (
+        Introspector() as server,
+        trusting(f"{server.url}/realm", oauth_audience="us", oauth_allow="") as hosted,
+    ):
+        assert "oauth.allow" in hosted.post("theirs", "whoami").text
 
 
 def test_our_own_tokens_work_without_it_and_are_never_shown_to_it(stand_in):

@@ -13,6 +13,7 @@ PEM = "-----BEGIN OPENSSH PRIVATE" + " KEY-----\nabc\ndef"
             prefix + BODY
             for prefix in ("sk-ant-api03-", "sk-proj-", "ghp_", "xoxb-", "AIza", "hf_")
         ),
+        f"hlr_{'a' * 43}.{'b' * 43}",
         "AKIA" + BODY[:16].upper(),
         f"eyJ{BODY}.{BODY}.{BODY}",
         f"{PEM}\n-----END OPENSSH PRIVATE KEY-----",

@@ -9,6 +9,7 @@ from starlette.routing import Route
 
 from homelore.auth.credentials import new_secret
 from homelore.auth.github import GitHub
+from homelore.auth.links import INVITATION, Links
 from homelore.auth.pending import Pending
 from homelore.auth.throttle import Throttle
 from homelore.errors import ForbiddenError
@@ -28,6 +29,7 @@ class _Trip(NamedTuple):
 class GitHubPages:
     def __init__(self, site: Site) -> None:
         self._github = GitHub(site.settings, site.credentials)
+        self._invitations = Links(site.credentials, INVITATION)
         self._trips: Pending[_Trip] = Pending(_TRIP_SECONDS, site.credentials.seconds)
         self._throttle = Throttle("sign-in attempts", 30, _TRIP_SECONDS, site.clock)
 
@@ -54,6 +56,7 @@ class GitHubPages:
             raise ForbiddenError("The sign-in was cancelled at GitHub. Start again.")
         callback = server_url(request) + _CALLBACK
         member = await run_sync(self._github.member_for, callback, code, trip.verifier)
+        await run_sync(self._invitations.end, member)  # Or its sender could still get in as them.
         response = await signed_in(request, member, trip.destination)
         cookie.clear(response)
         return response

@@ -171,6 +171,7 @@ class PasswordPages:
         with self._site.credentials.transaction():
             self._passwords.set(member, password)
             self._grants.end_sessions(member)
+            self._invitations.end(member)
         self._by_name.forgive(member.key)
 
 
