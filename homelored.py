@@ -96,6 +96,13 @@ def run(
                 raise
             logger.error("%s", str(error))  # `status` says so too, and the socket still serves.
 
+        if settings.sync_minutes:
+            from homelore.daemon.syncing import Syncer
+
+            syncer = Syncer(settings)
+            cleanup.callback(syncer.stop)
+            syncer.start()
+
         logger.info(
             "Version %s serves %s as process %d", __version__, settings.db_path, os.getpid()
         )

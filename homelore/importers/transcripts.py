@@ -7,17 +7,21 @@ known by its own shape, and one of no known shape is skipped. Standard library o
 from __future__ import annotations
 
 import json
-from io import BufferedReader
+from collections import Counter
 from pathlib import Path
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
+    from io import BufferedIOBase
     from typing import Any
 
 USER, ASSISTANT = "user", "assistant"
 
-_LONGEST_RECORD_BYTES = 16 * 2**20  # Room for a prompt with pictures in it.
+# Why a record was skipped.
+NOT_SPOKEN, UNKNOWN, UNREADABLE, TOO_LARGE = "not_spoken", "unknown", "unreadable", "too_large"
+
+LONGEST_RECORD_BYTES = 16 * 2**20  # Room for a prompt with pictures in it.
 _LONGEST_DOCUMENT_BYTES = 64 * 2**20
 # A record's type: who speaks in it, and the keys that lead to their words.
 _SHAPES = {
@@ -35,6 +39,11 @@ _SHAPES = {
     "USER_INPUT": (USER, "content"),  # Antigravity
     "PLANNER_RESPONSE": (ASSISTANT, "content"),
 }
+CLAUDES_BOOKKEEPING = (
+    *("summary", "system", "progress", "attachment", "file-history-snapshot", "queue-operation"),
+    *("custom-title", "ai-title", "last-prompt", "permission-mode", "agent-name", "tag", "pr-link"),
+)
+CODEX_RECORDS = ("session_meta", "event_msg", "response_item", "turn_context", "compacted")
 _NOT_SPOKEN = ("isMeta", "isSidechain", "isCompactSummary", "isApiErrorMessage")
 _AROUND_THE_PROMPT = ("USER_REQUEST", "user_query")
 _ADDED_BY_THE_CLIENT = (
@@ -54,65 +63,85 @@ class Said:
 
 
 def read_transcript(path: Path) -> Iterator[Said]:
-    if not path.is_file():  # Opening a pipe would wait for ever.
-        return
+    if path.is_file():  # Opening a pipe would wait for ever.
+        with path.open("rb") as file:
+            yield from said_in(file, Counter())
+
+
+def said_in(file: BufferedIOBase, skipped: Counter[str]) -> Iterator[Said]:
     seen: set[tuple[str, str]] = set()
-    with path.open("rb") as file:
-        for record in _records(file):
-            if said := _said(record):
-                # Gemini CLI writes a message again when it learns what it cost.
-                identity = (str(record.get("id")), said.text)
-                if "id" not in record or identity not in seen:
-                    seen.add(identity)
-                    yield said
+    for record in records_in(file, skipped):
+        said = _said(record)
+        if isinstance(said, str):
+            skipped[said] += 1
+        elif "id" not in record:
+            yield said
+        # Gemini CLI writes a message again when it learns what it cost.
+        elif (identity := (str(record["id"]), said.text)) not in seen:
+            seen.add(identity)
+            yield said
 
 
-def _records(file: BufferedReader) -> Iterator[dict[str, Any]]:
+def records_in(file: BufferedIOBase, skipped: Counter[str]) -> Iterator[dict[str, Any]]:
     is_one_document = file.readline(8).strip() == b"{"
     file.seek(0)
-    for text in [file.read(_LONGEST_DOCUMENT_BYTES)] if is_one_document else _lines(file):
+    for text in [file.read(_LONGEST_DOCUMENT_BYTES)] if is_one_document else _lines(file, skipped):
         try:
-            record = json.loads(text.decode(errors="replace"))
+            record = json.loads(text.decode("utf-8-sig", errors="replace"))
         except (ValueError, RecursionError):
+            skipped[UNREADABLE] += 1
             continue
-        messages = _follow(record, "messages")
+        messages = follow(record, "messages")
         for each in messages if isinstance(messages, list) else [record]:
             if isinstance(each, dict):
                 yield each
+            else:
+                skipped[UNKNOWN] += 1
 
 
-def _lines(file: BufferedReader) -> Iterator[bytes]:
-    """A huge line comes in pieces, none of which is JSON, so it is never held whole."""
-    return iter(lambda: file.readline(_LONGEST_RECORD_BYTES), b"")
+def _lines(file: BufferedIOBase, skipped: Counter[str]) -> Iterator[bytes]:
+    """A huge line is passed over piece by piece, and so is never held whole."""
+    is_inside_one = False
+    while piece := file.readline(LONGEST_RECORD_BYTES):
+        is_cut = len(piece) == LONGEST_RECORD_BYTES and not piece.endswith(b"\n")
+        if is_cut and not is_inside_one:
+            skipped[TOO_LARGE] += 1
+        elif not (is_inside_one or piece.isspace()):
+            yield piece
+        is_inside_one = is_cut
 
 
-def _said(record: dict[str, Any]) -> Said | None:
+def _said(record: dict[str, Any]) -> Said | str:
+    """Or why the record is skipped."""
     message: object = record
     if record.get("type") == "event_msg":  # Codex's other records repeat these.
-        message = _follow(record, "payload.item") or record.get("payload")
-    shape = _SHAPES.get(str(_follow(message, "type") or _follow(message, "role")))
-    if shape is None or any(map(record.get, _NOT_SPOKEN)):
-        return None
+        message = follow(record, "payload.item") or record.get("payload")
+    shape = _SHAPES.get(str(follow(message, "type") or follow(message, "role")))
+    if shape is None:
+        is_known = record.get("type") in (*CLAUDES_BOOKKEEPING, *CODEX_RECORDS)
+        return NOT_SPOKEN if is_known else UNKNOWN
+    if any(map(record.get, _NOT_SPOKEN)):
+        return NOT_SPOKEN
     role, *routes = shape
-    text = "".join(_words(_follow(message, route)) for route in routes)
+    text = "".join(words_in(follow(message, route)) for route in routes)
     text = (_as_typed(text) if role == USER else text).strip()
     at = record.get("timestamp") or record.get("created_at")
-    return Said(role, text, at if isinstance(at, str) else None) if text else None
+    return Said(role, text, at if isinstance(at, str) else None) if text else NOT_SPOKEN
 
 
-def _follow(value: Any, route: str) -> Any:
+def follow(value: Any, route: str) -> Any:
     for key in route.split("."):
         value = value.get(key) if isinstance(value, dict) else None
     return value
 
 
-def _words(content: object) -> str:
+def words_in(content: object) -> str:
     if not isinstance(content, list):
         return content if isinstance(content, str) else ""
     return "\n".join(
         block["text"]
         for block in content
-        if isinstance(_follow(block, "text"), str)
+        if isinstance(follow(block, "text"), str)
         and block.get("type", "text") in ("text", "Text")
         and not block.get("thought")
     )

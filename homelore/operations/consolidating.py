@@ -34,6 +34,7 @@ me what you kept, and how many conversations still wait.
 
 {RULES}"""
 
+_FAILING = "It is failing. On the server, `homelore status` says why."  # An error may name a path.
 _SECONDS_IN_ONE_CALL = 1.0  # No more work is begun after this, so that a client can show progress.
 
 
@@ -54,10 +55,10 @@ def consolidation(caller: Caller, request: Nothing) -> Consolidation:
         unstudied=len(owed),
         tokens=sum(estimate_tokens(conversations.lengths(c.id, c.studied)) for c in owed),
         quiet_minutes=quiet_period(household, caller.daemon.settings),
-        model=model and _named(model),
+        model=_named(model) if model else None,
         needs_consent=bool(model and not _may_read(model, household, caller.member)),
         agreed_to=conversations.consent(caller.member),
-        error=error,
+        error=error and (_FAILING if caller.is_remote else error),
     )
 
 

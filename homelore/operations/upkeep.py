@@ -53,6 +53,7 @@ def status(caller: Caller, request: Nothing) -> Status:
         settings=caller.daemon.settings,
         damage=household.damage,
         snapshot_error=household.to_snapshot.progress.error,
+        consolidation_error=household.to_consolidate.progress.error,
     )
     return _from_afar(caller, whole) if caller.is_remote else whole
 
@@ -70,6 +71,7 @@ def _from_afar(caller: Caller, whole: Status) -> Status:
         settings=asdict(caller.rules),
         damage=whole.damage and _SEE_THE_SERVER,
         snapshot_error=whole.snapshot_error and _SEE_THE_SERVER,
+        consolidation_error=whole.consolidation_error and _SEE_THE_SERVER,
     )
 
 

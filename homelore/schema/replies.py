@@ -213,6 +213,7 @@ class Detail(Record, frozen=True):
     category: str | None = None
     priority: int | None = None
     private: bool = False
+    conversation: str | None = None
     forgotten: bool = False
 
 

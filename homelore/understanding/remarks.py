@@ -9,31 +9,34 @@ from datetime import date
 
 import regex
 
-from homelore.schema.kin import KIN_WORDS, SPECIES
+from homelore.schema.kin import KIN_WORDS
 from homelore.schema.notes import Fact
 from homelore.schema.readings import Reading
 from homelore.schema.vocabulary import ATTRIBUTE_SYNONYMS
 from homelore.understanding.fact_rules import is_unsure
-from homelore.understanding.lexicon import is_given_name
+from homelore.understanding.lexicon import is_given_name, is_ordinary
 from homelore.understanding.reader import read
 from homelore.understanding.redaction import REDACTED
 from homelore.understanding.terms import attribute_key
 from homelore.understanding.topics import TOPICS, is_personal
-from homelore.understanding.words import fold, split
+from homelore.understanding.words import fold
 
 _LONGEST_TYPED = 1_500  # More than this was most likely pasted.
 _LONGEST_REMARK = 300
+_OLDEST_YEAR = 1920
 _FLAGS = regex.VERBOSE | regex.IGNORECASE
 
 _PRETENDING = regex.compile(
-    r"""\b(?:
-        role[ -]?play\w* | pretend\w* | (?:in|my|your)[ ]character | persona | let'?s[ ]play
-      | act[ ](?:as|like) | play[ ](?:as|the[ ](?:role|part)) | (?:i'?ll|i[ ]will|you)[ ](?:be|play)
-        [ ](?:the|an?|my) | you(?:[ ]are|'re)[ ](?:now[ ])?(?:an?|my)[ ]
-      | (?:write|writing|tell[ ]me|continue|make[ ]up|my) [ ] (?:[\w'-]+[ ]){0,3}?
-        (?:story|novel|screenplay|fan[ ]?fic\w*|protagonist|narrator|backstory)
-      | fiction(?:al)? | d&d | dungeon[ ]master
-    )""",
+    r"""
+      \b(?: role[ -]?play\w* | pretend\w* | (?:in|my|your)[ ](?:character|persona|protagonist)
+          | let'?s[ ]play | act[ ](?:as|like) | play[ ](?:as|the[ ](?:role|part))
+          | (?:i'?ll|i[ ]will|you)[ ](?:be|play)[ ](?:the|an?|my)
+          | (?:write|writing|tell[ ]me|continue|make[ ]up) [ ] (?:[\w'-]+[ ]){0,3}?
+            (?:story|novel|screenplay|fan[ ]?fic\w*)
+          | (?:in|for)[ ]my[ ](?:story|novel|screenplay) | backstory | fictional
+          | d&d | dungeon[ ]master )\b
+    | (?:^|from[ ]now[ ]on,?[ ]) you(?:[ ]are|'re) [ ] (?:now[ ])? (?:an?|my|the|(?-i:\p{Lu}\w+)) \b
+    """,
     _FLAGS,
 )
 _SUPPOSING = regex.compile(
@@ -112,6 +115,11 @@ _NOT_A_STATEMENT = regex.compile(
 _CONTINUES = regex.compile(r"(?:he|she|his|her)\b", regex.I)
 _KIN = "|".join(sorted(map(regex.escape, KIN_WORDS)))
 _RELATIVE = rf"(?:my|our)[ ](?:\w+[ ])?(?:{_KIN})\b"
+_INTRODUCES = regex.compile(  # Rather than names somebody in passing.
+    rf"""\b(?: called | named | name[ ]is | (?:is|are)[ ](?:my|our) | (?:i|we)[ ]have[ ]
+        | {_RELATIVE}[ ](?:is|are)[ ](?-i:\p{{Lu}}) )""",
+    _FLAGS,
+)
 _OF_OUR_OWN = regex.compile(r"\b(?:i|i'?m|my|we|our)\b", regex.I)
 _LASTING = regex.compile(  # What is worth keeping, though the reader makes no fact of it.
     rf"""
@@ -189,16 +197,25 @@ def _tells(clause: str, said_on: date, *, is_ours: bool = False) -> bool:
         reading.relations
         or reading.dates
         or (reading.implied_dates and not clause.endswith("!"))  # Not "Happy birthday!"
-        or any(entity.aliases or entity.type in SPECIES for entity in reading.entities)
+        or (_INTRODUCES.search(clause) and any(entity.aliases for entity in reading.entities))
         or any(map(_is_of_family_life, reading.facts))
         or _LASTING.search(clause.replace("’", "'"))
     )
 
 
 def _names_somebody(reading: Reading) -> bool:
-    words = (word for mention in reading.mentions if mention.sure for word in split(mention.name))
-    return any(is_given_name(fold(word)) or word in KIN_WORDS for word in words)
+    """By one name alone, as people do their own, and not somebody out of a history book."""
+    names = (fold(mention.name) for mention in reading.mentions if mention.sure)
+    is_living_memory = all((day.year or _OLDEST_YEAR) >= _OLDEST_YEAR for day in reading.dates)
+    return is_living_memory and any(
+        name in KIN_WORDS or is_given_name(name) or not is_ordinary(name)
+        for name in names
+        if " " not in name
+    )
 
 
 def _is_of_family_life(fact: Fact) -> bool:
-    return is_personal(fact.attribute) or attribute_key(fact.attribute) in _HOUSEHOLD_ATTRIBUTES
+    key = attribute_key(fact.attribute)
+    if key == attribute_key("favourite"):  # Of whatever was being talked about.
+        return False
+    return is_personal(fact.attribute) or key in _HOUSEHOLD_ATTRIBUTES

@@ -29,7 +29,7 @@ def test_only_what_the_user_typed_is_read(read):
 
 
 def test_bad_lines_cost_no_good_ones(read, monkeypatch):
-    monkeypatch.setattr(transcripts, "_LONGEST_RECORD_BYTES", 500)
+    monkeypatch.setattr(transcripts, "LONGEST_RECORD_BYTES", 500)
     odd = ["5", "[]", '{"type": []}', '{"type": "event_msg"}', user([None, {"text": 5}])]
     assert read(user("huge " * 500), *odd, user("Hello"), user("Torn")[:-3]) == [("user", "Hello")]
 

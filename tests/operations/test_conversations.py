@@ -1,7 +1,10 @@
+from datetime import timedelta
+
 import pytest
 
 from homelore.errors import ForbiddenError, NotFoundError
 from homelore.log import migrations
+from tests.support.chats import START, converse
 from tests.support.family import Family
 
 
@@ -10,6 +13,46 @@ def record(family, *texts, source_id="one", **arguments):
     return family.call(
         "ingest", client="codex", source_id=source_id, messages=messages, **arguments
     )
+
+
+def found(family, query, **arguments):
+    hits = family.call("search_conversations", query=query, **arguments)["result"]
+    return [hit["text"] for hit in hits]
+
+
+def test_a_search_finds_the_message_and_the_answer_beside_it(family):
+    converse(family, *(f"Small talk {n}" for n in range(6)), "Where's Zoë's oboe?", "In the loft.")
+    converse(family, "Something else", source_id="two")
+    assert found(family, 'zoe AND "oboes', limit=2) == ["Where's Zoë's oboe?", "In the loft."]
+    [hit] = family.call("search_conversations", query="loft", limit=1)["result"]
+    [shown] = family.call("show_conversation", id=hit["conversation"], skip=hit["skip"])["result"]
+    assert shown["text"] == "In the loft."
+    assert found(family, "tuba") == found(family, "?") == []
+    assert found(family, "oboe", caller=family.caller(member="member:erik")) == []
+
+
+def test_a_search_goes_by_the_dates_asked_for(family):
+    converse(family, "The boiler is noisy", start=START - timedelta(days=200))
+    converse(family, "The boiler is cold", source_id="two")
+    assert found(family, "boiler", until="2025") == ["The boiler is noisy"]
+    assert found(family, "boiler", since="2026-02-01") == ["The boiler is cold"]
+    assert found(family, "the boiler in July 2025")[0] == "The boiler is noisy"
+
+
+def test_of_a_long_message_the_part_that_matches_is_shown(family):
+    converse(family, f"{'Before. ' * 500}The oboe is in the loft. {'After. ' * 500}")
+    [excerpt] = found(family, "oboe")
+    assert "oboe is in the loft" in excerpt
+    assert len(excerpt) < 700
+
+
+def test_check_finds_a_damaged_index_of_conversations_and_reindex_mends_it(family):
+    converse(family, "The oboe is in the loft")
+    family.reopen("UPDATE message_words_data SET block = x'ff' WHERE id > 10")
+    assert [damage["part"] for damage in family.call("check")["damage"]] == ["indexes"]
+    family.call("reindex")
+    assert found(family, "oboe") == ["The oboe is in the loft"]
+    assert family.call("check")["ok"]
 
 
 def test_records_change_no_answer(family):

@@ -1,0 +1,1 @@
+"""Past conversations: finding them, reading each client's format, and sending what is new."""
