@@ -55,11 +55,11 @@ _TYPE_SHARES = {"person": 13, "place": 4, "thing": 2, "pet": 1}
 
 
 class Cast:
-    def __init__(self, memories: int, chance: random.Random) -> None:
+    def __init__(self, memories: int, chance: random.Random, entities: int | None = None) -> None:
         self._chance = chance
         self._names = {each.name for each in CIRCLE}
         # As with words in a text, new names keep coming, but ever more slowly: 500 at 10,000.
-        count = 500 * (memories / 10_000) ** 0.8
+        count = entities or 500 * (memories / 10_000) ** 0.8
         self.tail = {
             kind: [self.newcomer(kind) for _ in range(max(1, round(count * share / 20)))]
             for kind, share in _TYPE_SHARES.items()

@@ -29,9 +29,9 @@ def size_flag(text: str) -> int:
 class Lifetime:
     """The same size and seed always give the same notes and questions."""
 
-    def __init__(self, size: int, seed: int = 0) -> None:
+    def __init__(self, size: int, seed: int = 0, entities: int | None = None) -> None:
         self.size, self._seed = size, seed
-        self._cast = Cast(size, self._chance("cast"))
+        self._cast = Cast(size, self._chance("cast"), entities)
 
     def memories(self) -> Iterator[Note]:
         """Import records, oldest first."""

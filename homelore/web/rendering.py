@@ -22,7 +22,6 @@ TEMPLATES = Environment(
     loader=PackageLoader("homelore.web"),
     autoescape=True,
     undefined=StrictUndefined,
-    trim_blocks=True,
     lstrip_blocks=True,
     auto_reload=False,
 )

@@ -28,7 +28,7 @@ def _as_typed(visit: Visit) -> dict[str, object]:
         "event_date": visit.typed("event_date"),
         "tags": visit.listed("tags"),
         "category": typed_category(visit, "category"),
-        "priority": visit.typed("priority"),
+        "priority": visit.typed("priority") or None,
         "private": bool(visit.typed("private")),
     }
 
@@ -63,7 +63,7 @@ def _correct(visit: Visit) -> Done:
         "priority": str(note.priority or DEFAULT_PRIORITY),
         "private": note.private,
     }
-    # To send the same text again would be harmless, but the same day would fix an inferred one.
+    # Only what changed is sent: the day on the form may only have been read from the text.
     changes = {name: value for name, value in _as_typed(visit).items() if value != before[name]}
     if not changes:
         return Done("Nothing was changed.", f"/notes/{note.id}")

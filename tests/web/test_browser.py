@@ -1,0 +1,211 @@
+"""The real daemon, in real Chromium. `.ci/run` installs it and axe-core, where it may."""
+
+import re
+import shutil
+from contextlib import contextmanager
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from homelore.client import connect
+from homelore.settings import load_settings
+from homelore.web.site import SCREENS
+from tests.cli.command_line import as_json
+from tests.support.browsing import PASSWORD
+from tests.support.visiting import demo_notes
+
+CHROMIUM = next(filter(None, map(shutil.which, ("chromium", "google-chrome"))), None)
+AXE = Path(__file__).with_name("node_modules") / "axe-core/axe.min.js"
+BIRTHDAYS = Path(__file__).parents[1] / "importers/samples/birthdays.csv"
+PHONE, DESKTOP = {"width": 360, "height": 740}, {"width": 1280, "height": 800}
+UNBROKEN = "Llanfairpwllgwyngyll" * 5
+
+pytestmark = pytest.mark.skipif(not CHROMIUM, reason="Chromium is not on PATH")
+
+
+class Site:
+    def __init__(self, database, browser):
+        self._database, self._browser = database, browser
+        records = [{"line": n, "fields": note} for n, note in enumerate(demo_notes())]
+        self.call("import", records=records)
+
+    def call(self, operation, **arguments):
+        with connect(load_settings(db_path=self._database, user="Ana")) as daemon:
+            return daemon.call(operation, arguments)
+
+    @contextmanager
+    def tab(self, link=None, **device):
+        """With no link, `homelore web` signs it in. It must end with no error, nor have strayed."""
+        link = link or as_json("web", "--db-path", self._database, HOMELORE_USER="Ana")["link"]
+        address, faults = f"http://{urlsplit(link).netloc}/", []
+        with self._browser.new_context(base_url=address, **{"viewport": PHONE} | device) as context:
+            page = context.new_page()
+            page.on("console", lambda said: said.type == "error" and faults.append(said.text))
+            page.on("pageerror", faults.append)
+            page.on("request", lambda r: r.url.startswith(address) or faults.append(r.url))
+            page.goto(link)
+            yield page
+        assert faults == []
+
+
+@pytest.fixture(scope="module")
+def site(tmp_path_factory):
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=CHROMIUM)
+        yield Site(tmp_path_factory.mktemp("web") / "family.db", browser)
+        browser.close()
+
+
+def press(page, name):
+    page.get_by_role("button", name=name, exact=True).first.click()
+
+
+def follow(page, name):
+    page.get_by_role("link", name=name).first.click()
+
+
+def test_a_note_is_added_found_corrected_forgotten_and_restored(site):
+    with site.tab() as page:
+        page.get_by_label("Something to remember").fill("The kayak paddles are in the loft")
+        for key in ("Tab", "Tab", "Enter"):
+            page.keyboard.press(key)
+        expect(page.get_by_role("status")).to_contain_text("Saved")
+
+        page.get_by_role("searchbox").press_sequentially("kayak")
+        page.locator("#results").get_by_role("link", name="kayak paddles").click()
+        follow(page, "Correct")
+        page.get_by_label("The note").fill("The kayak paddles are in the cellar")
+        press(page, "Save")
+        expect(page.get_by_role("article")).to_contain_text("cellar")
+
+        press(page, "Forget")
+        page.goto("/search?q=kayak")
+        expect(page.get_by_role("main")).not_to_contain_text("paddles")
+        page.goto("/archive")
+        page.get_by_role("article").filter(has_text="kayak").get_by_text("Restore").click()
+        page.goto("/search?q=kayak")
+        expect(page.get_by_role("article").first).to_contain_text("cellar")
+
+
+def test_two_people_are_merged_and_parted_again_with_no_javascript(site):
+    site.call("remember", text="Mormor knits", entities=[{"name": "Knitta", "type": "person"}])
+    with site.tab(java_script_enabled=False) as page:
+        page.goto("/people?q=Knitta")
+        follow(page, "Knitta")
+        follow(page, "Edit")
+        page.get_by_text("Merge with a double").click()
+        page.get_by_label("Really the same as").fill("Carmen")
+        press(page, "Merge")
+        press(page, "Yes, merge them")
+        expect(page.get_by_role("heading", level=1)).to_have_text("Carmen")
+        assert site.call("profile", name="Knitta")["name"] == "Carmen"
+        press(page, "Undo")
+        expect(page.get_by_role("status")).to_contain_text("Undone")
+        assert site.call("profile", name="Knitta")["name"] == "Knitta"
+
+
+def test_a_file_is_imported_only_after_its_preview(site):
+    with site.tab(viewport=DESKTOP) as page:
+        page.goto("/import")
+        page.get_by_label("The file").set_input_files(BIRTHDAYS)
+        press(page, "Look inside")
+        expect(page.get_by_role("main")).to_contain_text("Håkon Berg")
+        assert not site.call("profile", name="Håkon Berg")["found"]
+        press(page, "Import")
+        expect(page.get_by_role("status")).to_contain_text("Imported")
+        follow(page, "Calendar")
+        expect(page.get_by_role("main")).to_contain_text("Håkon Berg’s birthday")
+
+
+def test_a_second_member_is_invited_signs_in_and_keeps_a_secret(site):
+    with site.tab() as ana:
+        ana.goto("/settings/members")
+        ana.get_by_label("Their name").fill("Erik")
+        press(ana, "Make an invitation")
+        with site.tab(ana.locator(".secret code").inner_text()) as erik:
+            for field in ("password", "again"):
+                erik.locator(f"[name={field}]").fill(PASSWORD)
+            erik.keyboard.press("Enter")
+            follow(erik, "Settings for Erik")
+            press(erik, "Sign out")
+            erik.locator("[name=name]").fill("Erik")
+            erik.locator("[name=password]").fill(PASSWORD)
+            erik.keyboard.press("Enter")
+            erik.get_by_label("Something to remember").fill("Ana is getting a telescope")
+            erik.get_by_label("Only for me").check()
+            press(erik, "Save note")
+            expect(erik.get_by_role("article").filter(has_text="telescope")).to_contain_text("Erik")
+        ana.goto("/")
+        expect(ana.get_by_role("main")).not_to_contain_text("telescope")
+
+
+def tour(site, page):
+    """Every kind of page, each with something on it, and words too long for a line."""
+    name = {"name": UNBROKEN, "type": "person"}
+    relation = {"subject": "Mia", "label": "sibling_of", "object": UNBROKEN}
+    filed = {"category": f"home::{UNBROKEN}", "tags": [UNBROKEN], "priority": 5}
+    note = site.call("remember", text=UNBROKEN, entities=[name], relations=[relation], **filed)[
+        "id"
+    ]
+    site.call("forget", id=site.call("remember", text="An old note")["id"])
+    site.call("remember", text="Leo's birthday is 27 February")
+    site.call(
+        "page_append", path="people/Mia", text=f"# Hi\n```\n{UNBROKEN}\n```\n|a|b|\n|-|-|\n|1|2|"
+    )
+    queries = {
+        **dict.fromkeys(("/person", "/person/edit", "/person/around"), "?id=Mia"),
+        **dict.fromkeys(("/page", "/page/edit"), "?path=people/Mia"),
+        "/search": "?q=Mia",
+        "/category": "?name=home",
+    }
+    screens = [screen.path for screen in SCREENS if screen.path != "/search/results"]
+    for path in (*screens, "/calendar?month=6", "/password"):
+        assert page.goto(path.format(id=note) + queries.get(path, "")).ok
+        yield
+    page.goto("/category?name=home")
+    press(page, "Delete this category")
+    expect(page.get_by_role("button", name="Delete it")).to_be_visible()
+    yield
+    page.goto("/import")
+    page.get_by_label("The file").set_input_files(BIRTHDAYS)
+    press(page, "Look inside")
+    page.wait_for_url(re.compile("upload="))
+    yield
+    page.goto("/settings/tokens")
+    page.get_by_label("What it is for").fill("tablet")
+    press(page, "Make it")
+    expect(page.get_by_role("status")).to_be_visible()
+    yield
+    page.context.clear_cookies()
+    page.goto("/signin")
+    yield
+
+
+def short_tour(site, page):
+    """Only colours and widths differ, so a few pages do."""
+    for path in ("/", "/tree", "/timeline?since=never", "/calendar?month=6"):
+        page.goto(path)
+        yield
+
+
+@pytest.mark.skipif(not AXE.exists(), reason="Run `npm ci --prefix tests/web` for axe-core")
+@pytest.mark.parametrize(
+    ("viewport", "scheme", "pages"), [(PHONE, "light", tour), (DESKTOP, "dark", short_tour)]
+)
+def test_pages_are_accessible_and_none_scrolls_sideways(site, viewport, scheme, pages):
+    faults = []
+    with site.tab(viewport=viewport, color_scheme=scheme) as page:
+        page.add_init_script(path=AXE)
+        for _ in pages(site, page):
+            page.evaluate("document.querySelectorAll('details').forEach(one => one.open = true)")
+            found = page.evaluate("axe.run({resultTypes: ['violations'], preload: false})")
+            faults += [
+                (page.url, violation["id"], violation["nodes"][0]["html"])
+                for violation in found["violations"]
+                if violation["impact"] in ("serious", "critical")
+            ]
+            if page.evaluate("document.documentElement.scrollWidth") > viewport["width"]:
+                faults.append((page.url, "scrolls sideways"))
+    assert faults == []

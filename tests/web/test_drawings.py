@@ -1,0 +1,56 @@
+from itertools import combinations
+
+import msgspec
+import pytest
+
+from homelore.schema.album import FamilyTree
+from homelore.schema.replies import FactShown, PastValue
+from homelore.web.drawing.chart import chart_of
+from homelore.web.drawing.tree import draw
+
+
+@pytest.fixture
+def relatives(family):
+    told = (
+        "Ana married_to Erik, Carmen parent_of Ana, Ingrid parent_of Erik, Carmen parent_of Javier"
+    )
+    told += ", Javier married_to Lucy, Javier parent_of Nico, Ingrid parent_of Siv"
+    told += "".join(f", {p} parent_of {c}" for p in ("Ana", "Erik") for c in ("Mia", "Leo", "Bo"))
+    keys = ("subject", "label", "object")
+    family.say(
+        "Us", relations=[dict(zip(keys, one.split(), strict=True)) for one in told.split(", ")]
+    )
+    return msgspec.convert(family.call("family_tree"), FamilyTree).result
+
+
+def test_generations_are_rows_and_each_side_of_the_family_keeps_together(relatives):
+    at = {one.who.name: one for one in draw(relatives, across=9, width=920).people}
+    assert at["Carmen"].y == at["Ingrid"].y < at["Ana"].y == at["Lucy"].y < at["Nico"].y
+    row = [one.who.name for one in sorted(at.values(), key=lambda p: p.x) if one.y == at["Ana"].y]
+    assert row[:: 1 if row[0] == "Lucy" else -1] == ["Lucy", "Javier", "Ana", "Erik", "Siv"]
+
+
+@pytest.mark.parametrize(("across", "width"), [(2, 200), (4, 352), (9, 920)])
+def test_a_narrow_tree_keeps_the_nearest_and_nobody_overlaps(relatives, across, width):
+    people = draw(relatives, across=across, width=width).people
+    assert {"Ana", "Erik", "Carmen"} <= {one.who.name for one in people}
+    assert all(40 <= one.x <= width - 40 for one in people)
+    assert all(abs(a.x - b.x) >= 80 for a, b in combinations(people, 2) if a.y == b.y)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "is_drawn"),
+    [
+        ("size 31", "32", True),
+        ("98 cm", "104,5 cm", True),
+        ("98 cm", "1.1 m", False),
+        ("Mondays 16:15", "Mondays 17:00", False),
+        ("0701234567", "0707654321", False),
+        ("12 Oak Road", "14 Elm Road", False),
+    ],
+)
+def test_only_measures_in_one_unit_are_charted(old, new, is_drawn):
+    past = PastValue(old, "2024", "2025-03", "earlier")
+    points = chart_of(FactShown("x", new, "2025-03", "Ana", "later", history=(past,)))
+    assert bool(points) == is_drawn
+    assert not points or (points[0].x < points[1].x and points[0].y > points[1].y)

@@ -1,0 +1,300 @@
+"""The pages and their forms, with no browser: so all of this works without JavaScript."""
+
+import json
+import re
+
+import pytest
+from icalendar import Calendar
+
+from homelore.web.sections.transfer import UPLOAD_BYTES
+from homelore.web.site import SCREENS
+from tests.support.visiting import Visitor
+
+HOSTILE = '<img src=x onerror=alert(1)>"'
+
+
+@pytest.fixture
+def ana(hosted):
+    return Visitor.at(hosted, hosted.households.members.founder("main", "Ana"))
+
+
+@pytest.fixture
+def erik(hosted):
+    return Visitor.at(hosted, hosted.member("Erik"))
+
+
+@pytest.fixture
+def mia(family):
+    """The id of the note that introduces her."""
+    relations = [{"subject": "Ana", "label": "parent_of", "object": "Mia"}]
+    return family.say("Our daughter Mia was born on 12 June 2018", relations=relations)
+
+
+def fact(entity, attribute, value):
+    return {"facts": [{"entity": entity, "attribute": attribute, "value": value}]}
+
+
+def test_every_page_needs_a_sign_in_and_every_form_its_token(hosted, ana):
+    stranger = Visitor.at(hosted).client
+    for screen in SCREENS:
+        path = screen.path.format(id="abcdefgh")
+        assert stranger.get(path).headers["location"].startswith("/signin")
+        for action in screen.actions:
+            assert ana.client.post(path, data={"do": action, "csrf": "0"}).status_code == 403
+
+
+def test_an_empty_household_is_told_how_to_begin_and_no_page_fails(ana):
+    assert "How to begin" in ana.open("/").words
+    assert {page.page.url.path: page.status for page in ana.wander() if page.status != 200} == {}
+
+
+def test_names_notes_and_markdown_stay_text_on_every_page(family, ana):
+    for size, day in (("30", "2025-01-01"), ("31", "2026-03-04")):
+        family.say(
+            f"{HOSTILE} is size {size}",
+            on=day,
+            category=HOSTILE,
+            tags=[HOSTILE],
+            entities=[{"name": HOSTILE, "type": "person"}],
+            relations=[{"subject": "Ana", "label": "parent_of", "object": HOSTILE}],
+            dates=[{"entity": HOSTILE, "occasion": HOSTILE, "month": 3, "day": 9}],
+            **fact(HOSTILE, HOSTILE, size),
+        )
+    text = f"{HOSTILE}\n\n[x](javascript:alert(1)) ![x](//else.test/x)\n\n|a|\n|:-:|\n|b|"
+    family.call("page_write", path="people/Ana", text=text)
+    shown_on = set()
+    for page in ana.wander():
+        assert page.status == 200, (page.page.url, page.words)
+        if page.page.headers["content-type"].startswith("text/html"):
+            assert "default-src 'none'" in page.page.headers["content-security-policy"]
+            assert not re.search(
+                r'<img src=(?!"/static)|="javascript|<script>| style=', page.page.text
+            )
+            shown_on |= {page.page.url.path} if HOSTILE in page.words else set()
+    assert {"/", "/person", "/tree", "/calendar", "/category", "/page", "/history"} <= shown_on
+
+
+def test_no_page_or_download_shows_another_members_private_note(family, mia, ana, erik):
+    family.say(
+        "The present for Mia is a xylophone, from her uncle Xavier",
+        private=True,
+        category="xylophones",
+        tags=["xylophone"],
+        relations=[{"subject": "Xavier", "label": "sibling_of", "object": "Ana"}],
+        dates=[{"entity": "Xavier", "occasion": "birthday", "month": 3, "day": 9}],
+        **fact("Mia", "present", "xylophone"),
+    )
+    secret = re.compile("xylophone|xavier", re.IGNORECASE)
+    # Hers are made first, so that anything kept from them would show in his.
+    assert all(secret.search(ana.open(path).words) for path in ("/", "/tree", "/person?id=Mia"))
+    assert [page.page.url for page in erik.wander() if secret.search(page.page.text)] == []
+
+
+def test_a_read_only_member_is_offered_no_form_and_refused_one(hosted, family, mia):
+    gran = Visitor.at(hosted, hosted.member("Gran", "read-only"))
+    csrf = re.search(r'name="csrf" value="(\w+)"', gran.open("/settings").page.text)[1]
+    assert 'method="post"' not in gran.open(f"/notes/{mia}").page.text
+    assert gran.client.post(f"/notes/{mia}", data={"csrf": csrf, "do": "forget"}).status_code == 403
+    assert gran.open("/settings/members").status == 403
+    assert family.recall("Mia")
+
+
+def test_a_refused_form_keeps_what_was_typed_and_says_why(family, ana):
+    ana.open("/notes/new").send("save", text="Leo </textarea> swam", event_date="31 April 2025")
+    assert ana.status == 400
+    assert "Leo &lt;/textarea&gt; swam</textarea>" in ana.page.text
+    assert 'value="31 April 2025"' in ana.page.text
+    assert ana.page.text.count('role="alert"') == 1
+    assert "event_date" not in ana.words
+    assert family.call("list")["result"] == []
+
+
+def test_what_was_typed_survives_the_note_being_erased_meanwhile(family, mia, ana):
+    ana.open(f"/notes/{mia}/edit")
+    family.call("forget", id=mia)
+    family.call("archive_purge", ids=[mia])
+    assert "an hour's work" in ana.send("save", text="an hour's work").words
+    assert ana.status == 404
+
+
+def test_a_correction_over_somebody_elses_is_refused_once(family, mia, ana):
+    ana.open(f"/notes/{mia}/edit")
+    family.call("correct", id=mia, text="Mia was born in Lund")
+    assert "born in Lund" in ana.send("save", text="Mia was born in Malmö").words
+    assert ana.status == 409
+    assert "Corrected" in ana.send("save", text="Mia was born in Malmö").words
+
+
+def test_filing_a_note_keeps_its_meaning_and_can_be_undone(family, ana):
+    note = family.say("grown again", **fact("Leo", "height", "120 cm"))
+    typed = {"text": "grown again", "event_date": "2026-03-04", "tags": "a, b", "priority": "5"}
+    ana.open(f"/notes/{note}/edit").send("save", category="health › growth", **typed)
+    shown = family.call("show", id=note)
+    assert (shown["category"], shown["tags"], shown["priority"]) == (
+        "health::growth",
+        ["a", "b"],
+        5,
+    )
+    assert family.profile("Leo")["facts"][0]["value"] == "120 cm"
+    ana.send("undo")
+    assert ana.page.url.path == f"/notes/{note}"
+    assert "category" not in family.call("show", id=note)
+
+
+def test_erasing_asks_first(family, mia, ana):
+    ana.open(f"/notes/{mia}").send("forget")
+    assert "can’t be undone" in ana.open("/archive").send("purge").words
+    assert family.call("archive_list")["result"]
+    assert "Nothing has been forgotten" in ana.send("purge").words
+    assert ana.open(f"/notes/{mia}").status == 404
+
+
+def test_a_person_has_a_chart_and_each_value_links_to_its_note(family, mia, ana):
+    heights = [("2024-03-01", "110 cm"), ("2025-03-01", "117 cm"), ("2026-03-01", "123,5 cm")]
+    notes = [family.say(cm, on=day, **fact("Mia", "height", cm)) for day, cm in heights]
+    ana.open("/person?id=Mia")
+    assert "Height went from 110 cm in 2024 to 123,5 cm in 2026" in ana.page.text
+    facts = ana.page.text.partition("</dl>")[0]
+    assert all(f'href="/notes/{note}"' in facts for note in (mia, *notes))
+
+
+def test_facts_dates_and_relations_are_mended_by_form(family, mia, ana):
+    ana.open("/person/edit?id=Mia").send("set_fact", attribute="shoe size", value="32")
+    assert "not a real date" in ana.send("set_date", occasion="x", day="31", month="4").words
+    ana.send("set_date", occasion="name day", day="29", month="2")
+    assert "The name is new here" in ana.send("add_relative", other="Siv", role="aunt").words
+    ana.send("add_relative").send("add_link", label="goes to", other="Oak School").send("add_link")
+    ana.send("change_relation", "goes", label="goes to", ended="2026-01")
+    ana.send("add_name", to="Mimi").send("rename", to="Maria")
+    words = ana.open("/person?id=Mimi").words
+    for told in ("Maria", "Shoe size 32", "29 February", "Siv aunt", "goes to, until January 2026"):
+        assert told in words
+    ana.open("/person/edit?id=Mimi").send("drop_fact").send("drop_date", "name day")
+    ana.send("remove_relation", "Siv").send("retype", to="pet")
+    assert not re.search("Shoe size 32|29 February|Aunt Siv", ana.words)
+    assert family.profile("Maria")["type"] == "pet"
+    assert "Maria is off the list" in ana.send("remove").send("remove").words
+
+
+def test_a_name_that_fits_two_is_asked_about(family, mia, ana):
+    for name in ("Sam Okoro", "Sam Reyes"):
+        family.say(f"{name} came by", entities=[{"name": name, "type": "person"}])
+    assert "Who do you mean" in ana.open("/person?id=Sam").words
+    ana.open("/person/edit?id=Mia").send("add_relative", other="Sam", role="friend")
+    assert "Sam Reyes is Mia's friend" in ana.send("add_relative", "Sam Reyes").words
+
+
+def test_a_question_is_settled_and_the_answer_taken_back(family, mia, ana):
+    family.say("Mia's birthday is 13 June")
+    assert "1 question for you" in ana.open("/").words
+    assert "Nothing needs you" in ana.open("/review").send("answer", "12 June").words
+    assert family.profile("Mia")["dates"][0]["day"] == 12
+    assert "Notes disagree" in ana.send("undo").words
+    assert "Nothing needs you" in ana.send("skip").words
+
+
+def test_the_list_of_changes_shows_no_ids(family, mia, ana):
+    other = family.say("Leo is a fine swimmer", entities=["Leo"])
+    moved = family.call("entity_edit", action="move", name="Leo", to="Mia", memories=[other])
+    family.call("undo", id=moved["entry"])
+    family.call("correct", id=other, text="Leo swims")
+    family.call("forget", id=other)
+    words = ana.open("/history").words
+    assert "Took back the change that moved notes from Leo to Mia" in words
+    assert not any(id_ in words for id_ in (mia, other, moved["entry"]))
+
+
+def test_categories_are_made_moved_deleted_and_restored(family, ana):
+    family.say("The tyres are in the shed", category="car")
+    ana.open("/categories").send("create", name="home", description="The house")
+    ana.open("/category?name=car").send("rename", name="van", parent="home")
+    assert family.call("list")["result"][0]["category"] == "home::van"
+    assert "1 note will go" in ana.open("/category?name=home").send("delete").words
+    ana.send("delete")
+    assert family.call("list")["result"] == []
+    assert "van 1 note" in ana.send("restore").words
+
+
+def test_a_page_is_written_and_a_stale_save_loses_neither_text(family, ana, erik):
+    ana.open("/pages").send("start", folder="topics", title="Christmas")
+    erik.open(str(ana.page.url)).send("write", text="Ham at **noon**")
+    assert "<strong>noon</strong>" in erik.page.text
+    ana.send("write", text="Herring first")
+    assert (ana.status, "Herring first" in ana.words, "Ham at noon" in ana.words) == (409, 1, 1)
+    ana.send("write", text="Herring, then ham")
+    oldest = [
+        link for link in ana.open("/page/edit?path=topics/Christmas").links if "entry=" in link
+    ]
+    ana.open(oldest[-1].replace("/page", "/page/edit")).send("write", text="Ham at noon")
+    assert family.call("page_read", path="topics/Christmas")["written"] == "Ham at noon"
+    assert "still blank" in ana.open("/page/edit?path=topics/Christmas").send("delete").words
+    assert (
+        "Erased" in ana.open("/page/edit?path=topics/Christmas").send("erase").send("erase").words
+    )
+
+
+def test_the_calendar_address_shows_public_dates_until_it_is_revoked(hosted, family, mia, ana):
+    family.say("Secret: Xavier's birthday is 9 March", private=True)
+    ana.open("/calendar/subscribe").send("create")
+    address = re.search(r"http://\S+/feeds/(\S+)\.ics", ana.words)
+    assert address[1] not in ana.open("/calendar/subscribe").page.text
+    events = Calendar.from_ical(hosted.client.get(address[0]).text).events
+    assert [event["summary"] for event in events] == ["Mia's birthday (born 2018)"]
+    assert hosted.post(address[1], "list").status_code == 401
+    ana.send("revoke").send("revoke")
+    assert hosted.client.get(address[0]).status_code == 404
+
+
+def test_an_export_is_imported_again_after_a_preview(family, mia, ana):
+    exported = ana.client.get("/export?as=jsonl").content
+    assert json.loads(exported.splitlines()[-1]) == {"end_of_export": True}
+    assert "Our daughter Mia" in ana.client.get("/export?as=md").text
+    ana.open("/import").send("preview", files={"file": ("../../all.jsonl", exported)})
+    assert "0 new memories" in ana.words
+    assert "1 imported before" in ana.words
+
+
+def test_a_bad_upload_is_refused_in_words(family, ana):
+    ana.open("/import").send("preview", files={"file": ("photo.png", b"\x89PNG\0\0\0\1")})
+    assert (ana.status, "doesn't know this file's format" in ana.words) == (400, True)
+    ana.send("preview", files={"file": ("big.txt", b"x" * (UPLOAD_BYTES + 1))})
+    assert ana.status == 413
+
+
+def test_members_and_tokens_are_managed(hosted, ana):
+    ana.open("/settings/members").send("add", name="Siv", role="member", categories="home › car")
+    assert "/invitation" in ana.words
+    assert hosted.member("Siv").categories == ("home::car",)
+    ana.send("edit", "Siv", role="read-only")
+    assert (hosted.member("Siv").role, hosted.member("Siv").categories) == ("read-only", None)
+    assert "Siv can no longer sign in" in ana.send("remove", "Siv").send("remove").words
+
+    ana.open("/settings/tokens").send("create", name="tablet", read_only="yes")
+    token = re.search(r"hlt_\S+", ana.words)[0]
+    assert hosted.call(token, "whoami")["read_only"]
+    ana.send("revoke").send("revoke")
+    assert hosted.post(token, "whoami").status_code == 401
+
+    ana.open("/settings/connections").send("disconnect").send("disconnect")
+    assert not ana.is_signed_in
+
+
+@pytest.mark.parametrize(
+    "query",
+    [
+        "/calendar?year=99999999&month=13",
+        "/calendar?year=%C2%B2",
+        "/person",
+        "/person?id=%00&from=-1",
+        "/people?cursor=x",
+        "/timeline?about=nobody&on_day=x&since=never",
+        "/page?path=../../etc",
+        "/category",
+        "/import?upload=gone",
+        f"/search?q={'x' * 2001}",
+    ],
+    ids=lambda query: query[:40],
+)
+def test_a_mistaken_address_gets_a_page_that_says_so(ana, query):
+    assert ana.open(query).status < 500
+    assert 'role="alert"' in ana.page.text
