@@ -2,7 +2,7 @@
 
     uv run python -m benchmarks.capacity [--sizes 1000 10000] [--households 20]
 
-Memory is the PSS of a new daemon, once each household has been asked questions. Needs Linux.
+Memory is the resident size of a new daemon, once each household has been asked questions.
 """
 
 from collections.abc import Sequence
@@ -13,7 +13,7 @@ from typing import NamedTuple
 from benchmarks.harness import Home, markdown_table, parser_for, say, scratch_home
 from benchmarks.lifetime import PROFILED, WINDOWS, Lifetime, size_flag
 from benchmarks.lifetime.notes import SMALLEST
-from benchmarks.products import Homelore, megabytes
+from benchmarks.products import Homelore, resident_megabytes
 from benchmarks.shelf import add_keep_flag, stocked
 
 MEGABYTES_A_GIBIBYTE = 2**30 / 1e6
@@ -41,7 +41,7 @@ def held_by(households: Sequence[Homelore], size: int) -> float:
             assistant.call("profile", {"name": PROFILED[0]})
             assistant.call("upcoming_dates", WINDOWS[0])
     households[0].settle()
-    return megabytes([households[0].daemon()])
+    return resident_megabytes(households[0].daemon())
 
 
 def add_household(first: Homelore, number: int) -> Homelore:

@@ -118,9 +118,14 @@ def with_children(processes: Iterable[psutil.Process]) -> list[psutil.Process]:
     return list({each for parent in processes for each in (parent, *parent.children(True))})
 
 
-def megabytes(processes: Iterable[psutil.Process]) -> float:
-    """PSS, which splits a shared page among those that map it. Only Linux has it."""
+def pss_megabytes(processes: Iterable[psutil.Process]) -> float:
+    """A shared page is split among those that map it. Only Linux reports this."""
     return sum(each.memory_full_info().pss for each in with_children(processes)) / 1e6
+
+
+def resident_megabytes(process: psutil.Process) -> float:
+    """Unlike PSS, this stays put when other programs start to use the same libraries."""
+    return sum(each.memory_info().rss for each in with_children([process])) / 1e6
 
 
 def share_of_a_core(process: psutil.Process, seconds: float) -> float:

@@ -3,7 +3,7 @@
     uv run python -m benchmarks.soak [--calls 100000]
 
 The notes that it saves need memory too, so the yardstick is a new daemon on the final database.
-Needs Linux. Exits 1 if memory, threads or open files grew, or a save went missing.
+Exits 1 if memory, threads or open files grew, or a save went missing.
 """
 
 import math
@@ -20,7 +20,7 @@ import psutil
 from benchmarks.harness import BenchmarkError, markdown_table, parser_for, say, scratch_home
 from benchmarks.lifetime import PROFILED, WINDOWS, Lifetime, size_flag
 from benchmarks.lifetime.cast import CIRCLE
-from benchmarks.products import Homelore, megabytes
+from benchmarks.products import Homelore, resident_megabytes
 from benchmarks.shelf import add_keep_flag, stocked
 from benchmarks.stdio import Assistant, RefusedError
 
@@ -106,7 +106,7 @@ def sample(ours: Homelore, daemon: psutil.Process, calls: int) -> Sample:
     ours.settle()
     if ours.daemon() != daemon:
         raise BenchmarkError(f"The daemon was replaced within {calls:,} calls.")
-    held = megabytes([daemon]), daemon.num_threads(), daemon.num_fds()
+    held = resident_megabytes(daemon), daemon.num_threads(), daemon.num_fds()
     return Sample(calls, ours.call("status")["memories"], *held)
 
 
@@ -167,7 +167,7 @@ def main() -> int:
         samples = soak(ours, lifetime, options.calls, options.rounds)
         needed = restarted(ours, lifetime, min(samples[0].calls, AT_ONCE * CALLS_A_VISIT))
     rows = [*map(_cells, samples), ["a new daemon", *_cells(needed)[1:]]]
-    print(markdown_table(["Calls", "Memories", "PSS, MB", "Threads", "Open files"], rows))
+    print(markdown_table(["Calls", "Memories", "Resident MB", "Threads", "Open files"], rows))
     found = leaks(samples, needed)
     print("", *found or ["Nothing grew beyond what the data needs."], sep="\n")
     return 1 if found else 0

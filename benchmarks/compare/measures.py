@@ -20,7 +20,7 @@ from benchmarks.compare.figures import OURS
 from benchmarks.harness import BARE_PYTHON, BenchmarkError, milliseconds_since
 from benchmarks.lifetime import PROFILED, WINDOWS, Lifetime, Note
 from benchmarks.lifetime.cast import CIRCLE
-from benchmarks.products import Homelore, Product, megabytes, share_of_a_core
+from benchmarks.products import Homelore, Product, pss_megabytes, share_of_a_core
 from benchmarks.stdio import Assistant, Json
 
 Measured = Iterator[tuple[str, str, float]]  # A figure, its product and its value.
@@ -62,7 +62,7 @@ def launch(bench: Bench) -> Measured:
             started = time.perf_counter()
             with Assistant(command, bench.ours.home) as assistant:
                 times[name].append(milliseconds_since(started))
-                sizes[name] = megabytes([psutil.Process(assistant.process.pid)])
+                sizes[name] = pss_megabytes([psutil.Process(assistant.process.pid)])
     for name, (_warm_up, *timed) in times.items():
         yield "launch to tools/list, ms", name, median(timed)
         yield "each assistant's process, MB", name, sizes[name]
@@ -95,9 +95,9 @@ def memory(bench: Bench) -> Measured:
             product.settle()
             shared = product.shared_processes()
             own = [psutil.Process(assistant.process.pid) for assistant in assistants]
-            yield "memory with five clients, MB", product.name, megabytes([*shared, *own])
+            yield "memory with five clients, MB", product.name, pss_megabytes([*shared, *own])
             if shared:
-                yield "of which the daemon, MB", product.name, megabytes(shared)
+                yield "of which the daemon, MB", product.name, pss_megabytes(shared)
         product.stop()
         yield "database file, MB", product.name, product.database.stat().st_size / 1e6
 
