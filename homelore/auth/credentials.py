@@ -11,6 +11,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from homelore.errors import DamagedError
 from homelore.log import files
 from homelore.log.database import RefusedError
 
@@ -59,7 +60,7 @@ class Credentials:
     @contextmanager
     def transaction(self) -> Iterator[sqlite3.Connection]:
         """All or nothing. One that is begun inside another is a part of it."""
-        with self._lock, files.explained("write to", self.path):
+        with self._lock, self._explained("write to"):
             connection = self._connected()
             if connection.in_transaction:
                 yield connection
@@ -69,7 +70,7 @@ class Credentials:
                 yield connection
 
     def read(self, query: str, parameters: Sequence[object] = ()) -> list[Any]:
-        with self._lock, files.explained("read", self.path):
+        with self._lock, self._explained("read"):
             return self._connected().execute(query, parameters).fetchall()
 
     def write(self, statement: str, parameters: Sequence[object] = ()) -> int:
@@ -82,6 +83,17 @@ class Credentials:
             if self._connection:
                 self._connection.close()
             self._connection = None
+
+    @contextmanager
+    def _explained(self, action: str) -> Iterator[None]:
+        try:
+            with files.explained(action, self.path):
+                yield
+        except DamagedError as error:
+            raise DamagedError(
+                f"{self.path} is damaged. It holds no memories: run `homelore stop`, remove it, "
+                "and add the members again."
+            ) from error
 
     def _connected(self) -> sqlite3.Connection:
         if self._connection is None:

@@ -2,6 +2,8 @@
 
 import heapq
 import re
+import secrets
+from collections import deque
 from collections.abc import Callable, Iterator
 
 import msgspec
@@ -36,6 +38,7 @@ _WITHHELD = "This version was private to another member, and was not exported."
 _BAD_CURSOR = "That cursor is not one of ours. Start again without it."
 
 _Rows = Iterator[tuple[int, ExportLine | None]]  # None for a row that the caller doesn't get.
+_veiled: deque[tuple[str, str]] = deque(maxlen=1000)  # Handles, and the cursors they stand for.
 
 
 @operation("export")
@@ -48,17 +51,31 @@ def export(caller: Caller, request: NextPage) -> ExportPage:
             "Export Markdown, or connect without categories."
         )
     if request.cursor is None:
-        secrets = caller.household.log.import_secrets
-        header = ExportLine(VERSION, caller.now().isoformat(timespec="seconds"), secrets)
+        keys = caller.household.log.import_secrets
+        header = ExportLine(VERSION, caller.now().isoformat(timespec="seconds"), keys)
         return ExportPage((header,), "0:0")
-    if not (place := re.fullmatch(rf"([0-{len(_PARTS) - 1}]):([0-9]{{1,18}})", request.cursor)):
+    cursor = dict(_veiled.copy()).get(request.cursor, request.cursor)
+    if caller.is_remote and cursor == request.cursor and not cursor.endswith(":0"):
+        raise InvalidError(_BAD_CURSOR)  # Trying each number would find the gaps.
+    if not (place := re.fullmatch(rf"([0-{len(_PARTS) - 1}]):([0-9]{{1,18}})", cursor)):
         raise InvalidError(_BAD_CURSOR)
     part = int(place[1])
-    if rows := list(_PARTS[part](caller, int(place[2]))):
-        return ExportPage(tuple(line for _, line in rows if line), f"{part}:{rows[-1][0]}")
+    after = int(place[2])
+    while rows := list(_PARTS[part](caller, after)):
+        after = rows[-1][0]
+        if lines := tuple(line for _, line in rows if line):
+            return ExportPage(lines, _shown_cursor(caller, f"{part}:{after}"))
     if part + 1 < len(_PARTS):
         return ExportPage((), f"{part + 1}:0")
     return ExportPage((ExportLine(end=True),))
+
+
+def _shown_cursor(caller: Caller, cursor: str) -> str:
+    """A row's number counts others' private rows too, so it never leaves the machine."""
+    if not caller.is_remote:
+        return cursor
+    _veiled.append((handle := secrets.token_hex(16), cursor))
+    return handle
 
 
 def _entries(caller: Caller, after: int) -> _Rows:

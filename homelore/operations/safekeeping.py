@@ -106,10 +106,10 @@ def restore(caller: Caller, request: Restore) -> Restored:
 def _sources(caller: Caller, source: Path) -> dict[str, Path]:
     """What to restore each household from. One's backup must never land in another."""
     households, own = caller.daemon.all_households(), _name(caller)
-    whose = _whose(households, source)
+    whose = _whose(households, own, source)
     if whose and whose != own and whose in households.names():
         raise InvalidError(f"That belongs to the household {whose}. Add --household {whose}.")
-    if whose and own == FIRST and households.members_of(whose):  # Its file has been lost.
+    if whose and own == FIRST:  # Or it is one whose file is lost, and comes back as itself.
         return {whose: source}
     if whose or not source.is_dir():
         return {own: source}
@@ -117,11 +117,11 @@ def _sources(caller: Caller, source: Path) -> dict[str, Path]:
     return {name: backups_in(source, name) for name in names}
 
 
-def _whose(households: Households, source: Path) -> str | None:
+def _whose(households: Households, own: str, source: Path) -> str | None:
     """The household that a file, or a folder of one household's copies, is known to be of."""
     if source.is_dir():
         return name_of_backup(source / "any.db")
-    for name in households.names():
+    for name in (own, *households.names()):
         path = file_of(households.first.path, name)
         if source.resolve() == path.resolve() or Backups(path).is_of_this_family(source):
             return name

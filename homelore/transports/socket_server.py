@@ -15,7 +15,8 @@ from anyio.abc import TaskGroup
 from homelore import __version__
 from homelore.client import wire
 from homelore.errors import HomeloreError
-from homelore.operations.caller import Daemon
+from homelore.operations.caller import Caller, Daemon
+from homelore.schema.households import FIRST
 from homelore.settings import Settings
 from homelore.transports.forwarding import Forwarder
 from homelore.transports.hello import Hello, caller_for, read_hello
@@ -115,11 +116,12 @@ class SocketServer:
         if hello.mode in ("stop", "replace"):
             await self._stop_on_request(client, hello)
             return
-        households = self._daemon.all_households()
-        household = households.first
-        if hello.household:
-            household = await anyio.to_thread.run_sync(households.get, hello.household)
-        caller = caller_for(hello, household, self._daemon, self._settings.user)
+        may_read_a_file = hello.household or hello.member
+        caller = (
+            await anyio.to_thread.run_sync(self._caller, hello)
+            if may_read_a_file
+            else self._caller(hello)
+        )
         caller = replace(caller, forward=Forwarder(self._settings, hello))
         if hello.mode == "rpc":
             if await self._welcome(client):
@@ -133,6 +135,16 @@ class SocketServer:
                 from homelore.transports.mcp_server import serve_mcp
 
                 await serve_mcp(client, caller, offered)
+
+    def _caller(self, hello: Hello) -> Caller:
+        """A member goes by the same person here as they do over HTTP."""
+        households = self._daemon.all_households()
+        household = households.get(hello.household or FIRST)
+        caller = caller_for(hello, household, self._daemon, self._settings.user)
+        members = households.members_of(caller.household_name) if hello.member else ()
+        return next(
+            (replace(caller, name=m.person) for m in members if m.id == caller.member), caller
+        )
 
     async def _welcome(self, client: Lines) -> bool:
         # Many shells export the key for other work, so only this daemon's setting asks for it.

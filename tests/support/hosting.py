@@ -1,6 +1,7 @@
 """The family server in this process: real routes and guards, with no socket."""
 
 from contextlib import contextmanager
+from copy import copy
 from datetime import UTC
 
 from homelore.auth.households import Households
@@ -11,6 +12,7 @@ from homelore.operations.caller import Daemon
 from homelore.settings import load_settings
 
 ADDRESS = "http://127.0.0.1:8765"
+MCP_HEADERS = {"Accept": "application/json, text/event-stream"}
 
 
 class Hosted:
@@ -34,6 +36,13 @@ class Hosted:
         members = self.households.members
         return members.named(household, name) or members.add(household, name, role, **fields)
 
+    def neighbours(self, name):
+        """A new household, to be used as `family` is."""
+        neighbours = copy(self.family)
+        neighbours.household = self.households.add(name)
+        neighbours.path = neighbours.household.path
+        return neighbours
+
     def token(self, member, name="test", *, categories=None, read_only=False, expires=None):
         now = self.households.credentials.seconds()
         token = Token(member, name, categories, read_only, now, expires)
@@ -52,6 +61,11 @@ class Hosted:
         household.errands.patience_seconds = 60
         household.use_embedder(self.family.embedder)
         return household
+
+
+def tool_call(name, arguments):
+    params = {"name": name, "arguments": arguments}
+    return {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": params}
 
 
 def bearer(token):

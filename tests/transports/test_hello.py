@@ -51,7 +51,9 @@ def test_the_key_is_sent_only_if_the_daemon_uses_it(tmp_path, monkeypatch, backe
             return daemon.call("status", {})
 
     async def serve(listener, household):
-        server = SocketServer(daemons, Daemon(households=Households(household)), offered.append)
+        server = SocketServer(
+            daemons, Daemon(households=Households(household, Household)), offered.append
+        )
         async with anyio.create_task_group() as tasks:
             tasks.start_soon(server.serve, listener, lambda: None)
             assert "made-up-key" not in str(await anyio.to_thread.run_sync(ask_status))

@@ -6,6 +6,7 @@ from __future__ import annotations
 
 import argparse
 import shlex
+from functools import partial
 
 from homelore.cli import options as flags
 from homelore.cli.actions import add_actions, named_words
@@ -15,6 +16,8 @@ from homelore.errors import UsageError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
+
     from homelore.cli.daemon_calls import Reply
 
 _ACTIONS = {"add": "NAME", "invite": "NAME", "edit": "NAME", "list": "", "remove": "NAME"}
@@ -52,7 +55,13 @@ def run(options: argparse.Namespace) -> int:
         return 0
     if action == "add":
         details.pop("all_categories", None)
-    shows = {"add": _show_added, "edit": _show_edited, "list": _show_all, "remove": _show_removed}
+    added = partial(_show_added, options.household)
+    shows: dict[str, Callable[[Terminal, Reply], None]] = {
+        "add": added,
+        "edit": _show_edited,
+        "list": _show_all,
+        "remove": _show_removed,
+    }
     answer(options, f"user_{action}", arguments | details, shows[action])
     return 0
 
@@ -68,16 +77,16 @@ def _described(member: Reply) -> str:
     return "; ".join(parts)
 
 
-def _show_added(out: Terminal, member: Reply) -> None:
+def _show_added(household: str | None, out: Terminal, member: Reply) -> None:
     out.line(f"Added {member['name']} ({_described(member)}).", GREEN)
-    name = shlex.quote(member["name"])
+    name = shlex.join([member["name"], *(("--household", household) if household else ())])
     out.line(f"To let them sign in: homelore user invite {name}", DIM)
     out.line(f"For a token: homelore token create NAME --user {name}", DIM)
 
 
 def _show_invitation(out: Terminal, link: Reply) -> None:
     out.line(f"Send this to {link['user']} alone. It works once, until {link['expires'][:10]}:")
-    out.command(link.get("url", link["path"]))
+    out.command(link.get("url") or link["path"])
     if "url" not in link:
         out.line("Put the server's address before it. It has none yet: set http.listen.", DIM)
 
