@@ -28,6 +28,7 @@ class Registry:
         self.by_folder: dict[str, Project] = {}
         self._roots: set[str] = set()  # The folders that hold their subfolders.
         self._repositories: set[Project] = set()  # Those that have a remote.
+        self._taken: set[str] = set()  # The names that those remotes end in.
         for made in sorted(edits, key=lambda made: made.moment):
             self._take(made)
         # Repositories first, since they say which folders are their subfolders.
@@ -53,8 +54,8 @@ class Registry:
         if folder and _HOME_OR_ROOT.fullmatch(folder):
             given = None
         names = [name for each in (remote, given) if (name := _last_part(each))]
-        for known in filter(None, map(self.named, names)):
-            if not (remote and known in self._repositories):
+        for name in names:
+            if (known := self.named(name)) and not (remote and page_key(name) in self._taken):
                 return known
         if remote and names and self.named(names[0]):  # Another repository has this name.
             names[0] = name_of(f"{names[0]} ({PurePosixPath(remote).parent.name})")
@@ -73,6 +74,7 @@ class Registry:
         if remote:
             self.by_remote[remote] = project
             self._repositories.add(project)
+            self._taken.add(page_key(_last_part(remote)))
         if folder and not _HOME_OR_ROOT.fullmatch(folder):
             self.by_folder.setdefault(folder, project)
             if remote:
@@ -106,6 +108,7 @@ class Registry:
                     del index[key]
         self._roots &= self.by_folder.keys()
         self._repositories = set(self.by_remote.values())
+        self._taken = {page_key(_last_part(remote)) for remote in self.by_remote}
 
 
 def _spelled(project: str | None, remote: str | None) -> tuple[str | None, str | None]:

@@ -47,5 +47,6 @@ def name_of(text: str) -> str:
 
 
 def page_key(name: str) -> str:
-    """The same for Tree House, tree-house and TREE_HOUSE."""
-    return _BETWEEN_WORDS.sub(" ", plain(name_of(name))).strip() or name_of(name)
+    """The same for Tree House, tree-house and the_tree_house."""
+    words = _BETWEEN_WORDS.sub(" ", plain(name_of(name))).strip()
+    return words.removeprefix("the ") or name_of(name)

@@ -39,6 +39,10 @@ def tell(family, version):
         family.call("archive_purge", ids=[erased])
         family.call("forget", id=slip)
         family.call("archive_restore", id=slip)
+    if version >= 4:
+        family.call("project_edit", action="add", name="Shed", folder="/diy/hut")
+        family.call("page_write", path="areas/Shed", text="Felt roof")
+        family.call("page_append", path="areas/Shed", text="Green door")
 
 
 def make(version):

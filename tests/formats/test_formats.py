@@ -36,6 +36,8 @@ def assert_known_answers(family, version):
     assert len(texts(family.call("list", caller=family.caller(member=member_id("Bo"))))) == 5
     assert len(family.call("list_conversations")["result"]) == (version >= 2)
     assert len(family.household.log.purged()) == (version >= 3)
+    page = family.call("get_context", project="/diy/hut").get("project_page", {})
+    assert page.get("text") == ("Felt roof\n\nGreen door" if version >= 4 else None)
     assert family.call("check")["ok"]
 
 

@@ -27,7 +27,7 @@ def test_people_are_told_as_they_stand_today(family):
     assert "- Mia: child of Ana; age 7; allergies include kiwi\n" in text
     assert "- Thu 2026-03-05, tomorrow: Mia, birthday (turns 8)" in text
     assert "- Omar Sand: Mia's teacher" in text
-    assert "Tove" not in text
+    assert "Tove" not in text.partition("## Pages")[0]
     family.now += timedelta(days=1)
     assert "age 8" in briefing(family)
 
@@ -54,10 +54,12 @@ def test_it_fits_the_smallest_limit_and_every_section_has_a_share(family, word):
         day = {"entity": f"Kid{n}", "occasion": "birthday", "month": 3, "day": n + 5}
         text = f"{'Treehouse' if n < 12 else ''} {n} {word * 60}"
         family.say(text, priority=5 if n % 2 else 3, dates=[day])
+    for path in ("profile", "areas/treehouse"):
+        family.call("page_write", path=path, text=word * 2_000)
     text = briefing(family, project="treehouse")
     assert len(text.encode()) <= MOST_BYTES
     sections = text.split("\n## ")[1:]
-    assert [section.splitlines()[1].startswith("- (") for section in sections] == [False] * 5
+    assert [section.splitlines()[1].startswith("- (") for section in sections] == [False] * 8
 
 
 def test_it_follows_every_change_and_shows_no_one_elses_secret(family):

@@ -69,14 +69,16 @@ def stranger(name: str) -> Subject:
 def topic(name: str, view: View) -> Subject:
     """A tag, a category, a thing or a place. Those of one name share a page."""
     things = [each for each in bearers(name, view) if _is_a_thing_called(name, each, view)]
-    entity = things[0] if len(things) == 1 else None
-    if entity:
-        name = name_of(view.directory.name(entity)) or name
-    key, shelves = page_key(name), _shelves_of(entity, view) if entity else ()
-    if key in view.shelves.labelled:
-        name = name if entity else name_of(view.shelves.spelling(key))
-        shelves += (view.shelves.labelled[key],)
-    return Subject(TOPICS, key, name, entity, shelves)
+    labelled = view.shelves.labelled
+    if len(things) == 1 and (own_name := name_of(view.directory.name(things[0]))):
+        [entity] = things
+        names = view.directory[entity].names
+        labels = {page_key(each) for each in (own_name, *names, *names.values())} & labelled.keys()
+        shelves = (*_shelves_of(entity, view), *(labelled[label] for label in labels))
+        return Subject(TOPICS, page_key(own_name), own_name, entity, shelves)
+    if (key := page_key(name)) in labelled:
+        return Subject(TOPICS, key, name_of(view.shelves.spelling(key)), None, (labelled[key],))
+    return Subject(TOPICS, key, name)
 
 
 def area(project: Project, view: View) -> Subject:
