@@ -1,36 +1,30 @@
 """A page's Markdown as HTML. Raw HTML stays text, and no picture is fetched from anywhere."""
 
-import re
-
 from markdown_it import MarkdownIt
 from markdown_it.rules_core import StateCore
 from markdown_it.rules_inline import StateInline
 from markupsafe import Markup
 
+from homelore.schema.markup import CITATION, LINK
 from homelore.web.wording import address
 
-_REFERENCE = re.compile(
-    r"""
-    \[\[ (?P<page> [^][|\n]{1,300} ) (?: \| (?P<words> [^][\n]{1,300} ) )? \]\]
-    | \[\^ (?P<memory> [a-z][a-z0-9]{7} ) \]
-    """,
-    re.VERBOSE,
-)
+_LONGEST_REFERENCE = 600
 
 
 def _reference(state: StateInline, silent: bool) -> bool:
     """[[people/Mia|Mia]] links a page, and [^id] the note that a line came from."""
-    found = _REFERENCE.match(state.src, state.pos, state.posMax)
+    here = (state.src, state.pos, min(state.posMax, state.pos + _LONGEST_REFERENCE))
+    found = LINK.match(*here) or CITATION.match(*here)
     if not found or state.linkLevel:
         return False
     if not silent:
         link = state.push("link_open", "a", 1)
-        if found["memory"]:
-            link.attrs = {"href": f"/notes/{found['memory']}", "class": "cite"}
+        if found.re is CITATION:
+            link.attrs = {"href": f"/notes/{found['id']}", "class": "cite"}
             words = "note"
         else:
-            link.attrs = {"href": address("/page", path=found["page"])}
-            words = found["words"] or found["page"].rpartition("/")[2]
+            link.attrs = {"href": address("/page", path=found["path"])}
+            words = found["label"] or found["path"].rpartition("/")[2]
         state.push("text", "", 0).content = words
         state.push("link_close", "a", -1)
     state.pos = found.end()

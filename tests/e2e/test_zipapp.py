@@ -15,6 +15,7 @@ import build_zipapp
 from bootstrap.unpacking import CONTENTS
 from homelore.models.loading import BUILTIN
 from tests.support.assistants import Assistant
+from tests.support.visiting import Visitor
 
 BARE_PYTHON = [str(Path(sys.executable).resolve()), "-I", "-S"]
 
@@ -82,6 +83,15 @@ def test_two_assistants_that_start_it_at_once_share_one_daemon(archive, home, mo
         assert first.texts("blue pot")
     record = json.loads((home / ".local/share/homelore/homelore.db.launcher").read_text())
     assert record["root"] == str(archive)
+
+
+def test_it_serves_the_web_interface_and_reads_an_upload(archive, home):
+    opened = json.loads(output_of(archive, home, "web", "--json", HOMELORE_EMBEDDER_BACKEND="none"))
+    visitor = Visitor(opened["address"]).open(opened["link"])
+    assert "How to begin" in visitor.words
+    assert visitor.open("/static/fraunces.woff2").status == 200
+    visitor.open("/import").send("preview", files={"file": ("day.txt", b"We went to the lake.")})
+    assert "1 new memory" in visitor.words
 
 
 def test_with_the_model_inside_the_demo_needs_no_network(build, archive, home, real_model):

@@ -169,9 +169,10 @@ def test_facts_dates_and_relations_are_mended_by_form(family, mia, ana):
     words = ana.open("/person?id=Mimi").words
     for told in ("Maria", "Shoe size 32", "29 February", "Siv aunt", "goes to, until January 2026"):
         assert told in words
-    ana.open("/person/edit?id=Mimi").send("drop_fact").send("drop_date", "name day")
+    ana.open("/person/edit?id=Mimi").send("drop_fact", "shoe").send("drop_date", "name day")
     ana.send("remove_relation", "Siv").send("retype", to="pet")
-    assert not re.search("Shoe size 32|29 February|Aunt Siv", ana.words)
+    assert not re.search("Shoe size 32|Aunt Siv", ana.words)
+    assert [date["occasion"] for date in family.profile("Maria")["dates"]] == ["birthday"]
     assert family.profile("Maria")["type"] == "pet"
     assert "Maria is off the list" in ana.send("remove").send("remove").words
 
@@ -230,6 +231,17 @@ def test_a_page_is_written_and_a_stale_save_loses_neither_text(family, ana, erik
     assert "still blank" in ana.open("/page/edit?path=topics/Christmas").send("delete").words
     assert (
         "Erased" in ana.open("/page/edit?path=topics/Christmas").send("erase").send("erase").words
+    )
+
+
+def test_the_private_part_of_a_page_stays_private(family, mia, ana, erik):
+    family.call("page_write", path="people/Mia", text="Loves [[people/Ana|her mother]]")
+    [privately] = (link for link in ana.open("/page?path=people/Mia").links if "private" in link)
+    ana.open(privately).send("write", text="Wants a telescope")
+    assert "Only for you Wants a telescope" in ana.words
+    assert "telescope" not in erik.open("/page?path=people/Mia").words
+    assert (
+        '<a href="/page?path=people%2FAna">her mother</a>' in erik.open("/person?id=Mia").page.text
     )
 
 

@@ -26,12 +26,9 @@ def _start(visit: Visit) -> Done:
 
 
 def _part(visit: Visit) -> dict[str, object]:
-    """Besides the part that everyone sees, a page may have a private one, and one for each silo."""
-    return {
-        "path": visit.asked("path"),
-        "private": bool(visit.asked("private")),
-        "category": visit.asked("category"),
-    }
+    """A page may have a private part, and one for each silo. A form names the one it showed."""
+    told = {name: visit.typed(name) or visit.asked(name) for name in ("private", "category")}
+    return {"path": visit.asked("path"), **told}
 
 
 def _read(visit: Visit) -> PageShown:
