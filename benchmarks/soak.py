@@ -28,8 +28,17 @@ ROUNDS, AT_ONCE, CALLS_A_VISIT = 20, 4, 250
 MEMORY_ALLOWANCE = 1.1
 SPARE_HANDLES = 2  # Pools of threads and of connections fill by chance, so one may peak late.
 
-_READS = {"recall": 56, "profile": 14, "upcoming_dates": 10, "get_context": 4, "reflect": 1}
-_MIX = {**_READS, "remember": 8, "correct": 2, "forget": 2, "mistake": 3}
+_MIX = {
+    "recall": 56,
+    "profile": 14,
+    "upcoming_dates": 10,
+    "get_context": 4,
+    "reflect": 1,
+    "remember": 8,
+    "correct": 2,
+    "forget": 2,
+    "mistake": 3,
+}
 _NAMES = [*PROFILED, *(each.name for each in CIRCLE), "Nobody Known"]
 
 
@@ -49,8 +58,8 @@ class Visit:
         self._questions, self._notes = lifetime.questions(name), lifetime.fresh_notes(name)
         self.saved: list[str] = []
 
-    def make(self, calls: int, mix: dict[str, int]) -> None:
-        for kind in self._chance.choices(list(mix), list(mix.values()), k=calls):
+    def make(self, calls: int) -> None:
+        for kind in self._chance.choices(list(_MIX), list(_MIX.values()), k=calls):
             self._call(kind)
 
     def maybe_die(self) -> None:
@@ -81,25 +90,21 @@ class Visit:
                 call(kind, {})
 
 
-def visit(
-    ours: Homelore, lifetime: Lifetime, mix: dict[str, int], name: str, calls: int
-) -> list[str]:
+def visit(ours: Homelore, lifetime: Lifetime, name: str, calls: int) -> list[str]:
     with ours.assistant() as assistant:
         visitor = Visit(assistant, lifetime, name)
-        visitor.make(calls, mix)
+        visitor.make(calls)
         visitor.maybe_die()
     return visitor.saved
 
 
-def one_round(
-    ours: Homelore, lifetime: Lifetime, mix: dict[str, int], name: str, calls: int
-) -> int:
+def one_round(ours: Homelore, lifetime: Lifetime, name: str, calls: int) -> int:
     """Returns how many memories it added."""
     visits = max(AT_ONCE, math.ceil(calls / CALLS_A_VISIT))
     shares = [len(range(number, calls, visits)) for number in range(visits)]
     names = [f"{name}.{number}" for number in range(visits)]
     with ThreadPoolExecutor(AT_ONCE) as pool:
-        return sum(map(len, pool.map(partial(visit, ours, lifetime, mix), names, shares)))
+        return sum(map(len, pool.map(partial(visit, ours, lifetime), names, shares)))
 
 
 def sample(ours: Homelore, daemon: psutil.Process, calls: int) -> Sample:
@@ -115,7 +120,7 @@ def soak(ours: Homelore, lifetime: Lifetime, calls: int, rounds: int) -> list[Sa
     calls_a_round = math.ceil(calls / rounds)
     with ours.assistant() as resident:  # One that stays throughout, as an editor's would.
         for number in range(1, rounds + 1):
-            expected += one_round(ours, lifetime, _MIX, str(number), calls_a_round)
+            expected += one_round(ours, lifetime, str(number), calls_a_round)
             resident.call("get_context", {})
             samples.append(latest := sample(ours, daemon, number * calls_a_round))
             say(", ".join(map(" ".join, zip(_cells(latest), Sample._fields, strict=True))))
@@ -128,7 +133,7 @@ def restarted(ours: Homelore, lifetime: Lifetime, calls: int) -> Sample:
     """What the data needs: a new daemon that has answered every kind of call."""
     ours.stop()
     with ours.assistant():
-        one_round(ours, lifetime, _READS, "restarted", calls)
+        one_round(ours, lifetime, "restarted", calls)
         return sample(ours, ours.daemon(), calls)
 
 

@@ -95,7 +95,8 @@ def main() -> int:
     options = parse()
     options.out.mkdir(parents=True, exist_ok=True)
     figures = Figures.read(options.out / "figures.json") if options.update else Figures()
-    judged_size = min(JUDGED_SIZE, max(*options.sizes, *figures.sizes(), 0))
+    sizes = [*figures.sizes(), *(options.sizes if options.figures else ())]
+    judged_size = min(JUDGED_SIZE, max(sizes, default=JUDGED_SIZE))
     measure(options, figures, judged_size)
     if options.build_only:
         return 0
