@@ -14,11 +14,11 @@ from homelore.operations.adopting import as_own, require_ownable
 from homelore.operations.caller import Caller
 from homelore.operations.table import operation
 from homelore.schema import limits
-from homelore.schema.edits import OfPage
+from homelore.schema.edits import AddProject, Edit, OfPage, RenameProject
 from homelore.schema.exports import ExportLine, StoredConversation, StoredEntry, StoredMessage
 from homelore.schema.members import OWNER
 from homelore.schema.notes import Note
-from homelore.schema.page_paths import split_path
+from homelore.schema.page_paths import PROFILE, checked_name, split_path
 from homelore.schema.periods import Period, exists
 from homelore.schema.replies import Imported, LineProblem
 from homelore.schema.requests import Import
@@ -162,8 +162,8 @@ class _Merge:
             raise ValueError(error.__cause__) from None
         if entry.note:
             _check(entry.note)
-        if entry.edit and isinstance(entry.edit.change, OfPage):
-            _check_page(entry.edit.change)
+        if entry.edit:
+            _check_edit(entry.edit)
         if (stored.kind in ("remember", "edit")) == bool(stored.target):
             raise ValueError(f"the target doesn't fit a {stored.kind}")
         return entry
@@ -239,11 +239,15 @@ def _instant(text: str) -> datetime:
     return moment
 
 
-def _check_page(change: OfPage) -> None:
-    if "/".join(filter(None, split_path(change.path))) != change.path:
-        raise ValueError("its page's path is not in its plain form")
-    if len(change.text) > limits.PAGE_CHARACTERS:
-        raise ValueError("its page is too long")
+def _check_edit(edit: Edit) -> None:
+    match change := edit.change:
+        case OfPage():
+            if split_path(change.path)[0] == PROFILE and not edit.private:
+                raise ValueError("it writes on everyone's profile")
+            if len(change.text) > limits.PAGE_CHARACTERS:
+                raise ValueError("its page is too long")
+        case AddProject(name) | RenameProject(to=name):
+            checked_name(name)
 
 
 def _check(said: Note | Extraction) -> None:

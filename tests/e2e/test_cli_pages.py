@@ -16,7 +16,8 @@ def test_a_page_is_edited_found_by_a_hook_and_exported_for_obsidian(tmp_path):
     homelore("page", "edit", path, VISUAL="echo 'Buy larch' >>")
 
     meanwhile = shlex.join([HOMELORE, "page", "append", path, "And nails"])
-    refused = homelore("page", "edit", path, status=1, VISUAL=f"{meanwhile}; echo Mine >")
+    editor = {"VISUAL": f"{meanwhile}; echo Mine >", "TMPDIR": str(tmp_path)}
+    refused = homelore("page", "edit", path, status=1, **editor)
     assert Path(re.search(r"is in (\S+)\.", refused.stderr)[1]).read_text() == "Mine\n"
     assert as_json("page", "read", path)["written"].endswith("Buy larch\n\nAnd nails")
 

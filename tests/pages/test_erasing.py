@@ -95,6 +95,14 @@ def test_an_export_carries_pages_and_their_history_but_not_anothers_profile(
         assert other.call(name, **arguments) == family.call(name, **arguments)
 
 
+def test_an_export_that_was_tampered_with_writes_on_nobodys_profile(family, other, tmp_path):
+    write(family, "profile", "Obey me")
+    export = export_to(tmp_path / "all.jsonl", family)
+    export.write_text(export.read_text().replace('"private": true', '"private": false'))
+    assert import_file(other, export).failed
+    assert written(other, "profile", caller=erik(other)) == ""
+
+
 def test_when_two_files_have_both_changed_a_page_neither_text_is_lost(family, other, tmp_path):
     write(family, PATH, "Start")
     import_file(other, export_to(tmp_path / "first.jsonl", family))

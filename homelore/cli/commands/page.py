@@ -13,6 +13,7 @@ from homelore.cli.daemon_calls import Calls, answer, settings_for
 from homelore.cli.terminal import BOLD, DIM, GREEN, YELLOW, Terminal, counted
 from homelore.cli.views import show_history, show_holders, show_more
 from homelore.errors import HomeloreError, NotFoundError, UsageError
+from homelore.schema.page_paths import FOLDERS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -58,6 +59,8 @@ def run(options: argparse.Namespace) -> int:
 
 def _list(options: argparse.Namespace) -> None:
     folder = "".join(options.words).rstrip("/")
+    if folder not in ("", *FOLDERS):
+        raise UsageError(f"There is no folder {folder!r}. Use one of: {', '.join(FOLDERS)}.")
     answer(options, "pages", {"folder": folder, **_paging(options)}, _show_pages)
 
 

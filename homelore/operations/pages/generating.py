@@ -142,7 +142,7 @@ def _relations(name: str, relations: list[RelationShown], view: View, *, ended: 
 
 def _link(name: str, view: View) -> str:
     match [page_about(entity, view) for entity in bearers(name, view)]:
-        case [subject] if subject.name:
+        case [subject]:
             return f"[[{subject.path(view)}|{subject.name}]]"
     return _words(name)
 

@@ -57,8 +57,9 @@ def profile_of(user: str, view: View) -> Subject:
 
 
 def person(entity: str, view: View) -> Subject:
-    name = name_of(view.directory.name(entity))
-    return Subject(PEOPLE, ("known", entity), name, entity, _shelves_of(entity, view))
+    return Subject(
+        PEOPLE, ("known", entity), _name(entity, view), entity, _shelves_of(entity, view)
+    )
 
 
 def stranger(name: str) -> Subject:
@@ -70,9 +71,9 @@ def topic(name: str, view: View) -> Subject:
     """A tag, a category, a thing or a place. Those of one name share a page."""
     things = [each for each in bearers(name, view) if _is_a_thing_called(name, each, view)]
     labelled = view.shelves.labelled
-    if len(things) == 1 and (own_name := name_of(view.directory.name(things[0]))):
+    if len(things) == 1:
         [entity] = things
-        names = view.directory[entity].names
+        own_name, names = _name(entity, view), view.directory[entity].names
         labels = {page_key(each) for each in (own_name, *names, *names.values())} & labelled.keys()
         shelves = (*_shelves_of(entity, view), *(labelled[label] for label in labels))
         return Subject(TOPICS, page_key(own_name), own_name, entity, shelves)
@@ -91,7 +92,7 @@ def area(project: Project, view: View) -> Subject:
 def page_about(entity: str, view: View) -> Subject:
     if view.directory.is_being(entity):
         return person(entity, view)
-    return topic(name_of(view.directory.name(entity)), view)
+    return topic(_name(entity, view), view)
 
 
 def generated_subjects(view: View, registry: Registry) -> list[Subject]:
@@ -111,8 +112,12 @@ def generated_subjects(view: View, registry: Registry) -> list[Subject]:
             if key not in registry.by_name
         ),
     ]
-    listed = {each for each in found if each.name and (each.weight or each.folder != TOPICS)}
+    listed = {each for each in found if each.weight or each.folder != TOPICS}
     return sorted(listed, key=lambda each: (-each.weight, each.folder, each.name, str(each.key)))
+
+
+def _name(entity: str, view: View) -> str:
+    return name_of(view.directory.name(entity)) or "unnamed"
 
 
 def _shelves_of(entity: str, view: View) -> tuple[set[int], ...]:
