@@ -80,7 +80,7 @@ def test_a_calendar_comes_back_as_the_same_dates(family, run, tmp_path):
 
 def test_markdown_has_the_dates_each_person_and_each_year(family, run, tmp_path, monkeypatch):
     monkeypatch.setattr(exporting, "PAGE_ROWS", 2)
-    monkeypatch.setattr(export.limits, "LIST_ITEMS", 1)
+    monkeypatch.setattr("homelore.schema.limits.LIST_ITEMS", 1)
     family.say("Zoë Lindqvist learnt to swim", event_date="2021-07")
     family.call("forget", id=family.say("A mistake"))
     family.call("remember", caller=family.caller(member="member:erik"), text="A gift", private=True)
