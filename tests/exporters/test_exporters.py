@@ -8,7 +8,6 @@ from hypothesis import strategies as st
 from icalendar import Calendar
 from markdown_it import MarkdownIt
 
-from homelore.cli.commands import export
 from homelore.cli.daemon_calls import Calls
 from homelore.cli.main import main
 from homelore.exporters.calendar import as_icalendar
