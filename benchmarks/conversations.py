@@ -1,6 +1,6 @@
 """How well conversations are searched, and what consolidating them costs a household's answers.
 
-    uv run python -m benchmarks.conversations LOCOMO [--household DIR] [--words-only] [--keep DIR]
+    uv run python -m benchmarks.conversations LOCOMO [--household DIR] [--keep DIR]
 
 LOCOMO holds a folder for each conversation, with `memories.jsonl` (a turn a line: text, author,
 created_at) and `questions.jsonl` (query, evidence). Each sitting becomes a Claude Code transcript
@@ -100,22 +100,19 @@ def main() -> int:
     parser = parser_for(__doc__)
     parser.add_argument("locomo", type=Path)
     parser.add_argument("--household", type=Path, default=DEMO_FAMILY)
-    parser.add_argument("--words-only", action="store_true", help="with no embedding model")
     parser.add_argument("--keep", type=Path, help="write the transcripts here")
     options = parser.parse_args()
     sources = sorted(path.parent for path in options.locomo.glob("*/memories.jsonl"))
     if not sources:
         parser.error(f"{options.locomo} has no folder with a memories.jsonl")
     golden = load_golden_set(options.household, text_only=True)
-    with scratch_home(
-        HOMELORE_EMBEDDER_BACKEND="none" if options.words_only else "builtin",
-        HOMELORE_CONSOLIDATION_QUIET_MINUTES="off",
-    ) as home:
+    with scratch_home(HOMELORE_CONSOLIDATION_QUIET_MINUTES="off") as home:
         try:
-            return not measure(home, sources, golden, options.keep or home.folder / "transcripts")
+            transcripts = options.keep or home.folder / "transcripts"
+            return 0 if measure(home, sources, golden, transcripts) else 1
         finally:
             home.run([HOMELORE, "stop"])
 
 
 if __name__ == "__main__":
-    sys.exit(int(main()))
+    sys.exit(main())

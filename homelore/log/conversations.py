@@ -119,7 +119,8 @@ class Conversations:
         self, member: str, before: str | None, most: int, *, forgotten: bool
     ) -> list[Conversation]:
         wanted = "member = ?1 AND forgotten NOT NULL" if forgotten else _READABLE
-        earlier = "?2 IS NULL OR sequence < (SELECT sequence FROM conversations WHERE id = ?2)"
+        last = "SELECT sequence FROM conversations WHERE id = ?2 AND (member = ?1 OR shared)"
+        earlier = f"?2 IS NULL OR sequence < ({last})"
         condition = f"{wanted} AND held AND ({earlier}) ORDER BY sequence DESC LIMIT ?3"
         return self._select(condition, member, before, most)
 

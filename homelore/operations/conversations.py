@@ -122,13 +122,7 @@ def search_conversations(caller: Caller, request: SearchConversations) -> Messag
         within=(since[0] if since else -math.inf, until[1] if until else math.inf),
         named=[_span(when.past, caller) for when in find_times(request.query, today) if when.past],
     )
-    hits = search(
-        household.message_index,
-        household.conversations,
-        caller.member,
-        wanted,
-        household.embedder(),
-    )
+    hits = search(household.message_index, household.conversations, caller.member, wanted)
     found = (
         MessageFound(held.id, position, said.role, said.at, said.text, held.client, held.title)
         for conversation, position, said in hits

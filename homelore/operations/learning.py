@@ -1,5 +1,6 @@
 """Turning a conversation into memories, each dated as it was said and as private as its source."""
 
+import logging
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta, tzinfo
@@ -25,6 +26,8 @@ from homelore.understanding.words import key_terms
 
 _TRIES = 3
 _SAME_OCCASION = timedelta(hours=12)
+
+logger = logging.getLogger(__name__)
 
 
 class Passage(NamedTuple):
@@ -92,8 +95,15 @@ class Learner:
         own = ((place, message) for place, message in enumerate(messages) if message.role == USER)
         for place, message in takewhile(lambda each: not starts_pretending(each[1].text), own):
             if place >= first:
-                for remark in plain_remarks(message.text, self._said_at(message).date()):
-                    yield _Lesson(remark, remark, message)
+                yield from (_Lesson(remark, remark, message) for remark in self._remarks(message))
+
+    def _remarks(self, message: Message) -> list[str]:
+        """A message that trips the reader must not hold up all those after it."""
+        try:
+            return plain_remarks(message.text, self._said_at(message).date())
+        except Exception:
+            logger.exception("The local reader failed on a message. Please report it")
+            return []
 
     def _borne_out(
         self, offered: Sequence[tuple[str, str]], messages: Sequence[Message]
@@ -105,7 +115,7 @@ class Learner:
             except InvalidError as error:
                 self.warnings.append(f"{text[:80]!r} was not saved: {error}.")
                 continue
-            plain = plain_remarks(source.text, self._said_at(source).date())
+            plain = self._remarks(source)
             # Under the local reader's own quote, it is known for one that has been taken.
             whole = next((remark for remark in plain if evened(quote) in evened(remark)), quote)
             lessons.append(_Lesson(whole, text.strip(), source))

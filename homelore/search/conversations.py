@@ -1,6 +1,6 @@
-"""Finding messages: by their words and their neighbours', and then the best few by meaning.
+"""Finding messages by their words, and by those of their neighbours.
 
-No vector is stored. Most messages are never looked for, and embedding them all would take hours.
+No embedding model is used. Comparing the best matches by meaning was found to add next to nothing.
 """
 
 from collections.abc import Sequence
@@ -11,17 +11,14 @@ from numpy.typing import NDArray
 
 from homelore.indexes.messages import MessageIndex, Outline
 from homelore.log.conversations import Conversations, Message
-from homelore.models.embedder import Embedder
 from homelore.understanding.words import key_terms, terms
 
 _MOST_TERMS = 32
-_COMPARED_BY_MEANING = 50
 _EXCERPT_CHARACTERS = 600
 # What a word counts for when a message nearby has it. An answer seldom repeats its question.
 _NEARBY = {1: 0.6, -1: 0.35, 2: 0.35, -2: 0.25}
 _ELSEWHERE_IN_ITS_CONVERSATION = 0.2
-_IN_THE_TIME_NAMED = 0.4  # Like the next, against 1 for the best match of words.
-_MEANING = 2.0
+_IN_THE_TIME_NAMED = 0.4  # Against 1 for the best match of words.
 _LENGTH_PENALTY = 0.1
 
 Scores = NDArray[np.float64]
@@ -42,11 +39,7 @@ class Wanted(NamedTuple):
 
 
 def search(
-    index: MessageIndex,
-    conversations: Conversations,
-    member: str,
-    wanted: Wanted,
-    embedder: Embedder | None,
+    index: MessageIndex, conversations: Conversations, member: str, wanted: Wanted
 ) -> list[Hit]:
     """Only what the member may read is counted, so the order tells nothing of the rest."""
     index.catch_up()
@@ -61,21 +54,17 @@ def search(
     for span in wanted.named:
         scores += _IN_THE_TIME_NAMED * _during(outline, span) * (scores > 0)
 
-    best = np.lexsort((-outline["seconds"], -scores))[: max(wanted.limit, _COMPARED_BY_MEANING)]
+    best = np.lexsort((-outline["seconds"], -scores))[: wanted.limit]
     best = best[scores[best] > 0]
-    found = conversations.numbered(outline["row"][best].tolist())
-    firsts = np.searchsorted(outline["conversation"], outline["conversation"][best])
-    hits = {}
-    for place, first in zip(best.tolist(), firsts.tolist(), strict=True):
-        if row := found.get(int(outline["row"][place])):  # Unless it has just been erased.
-            conversation, message = row
+    rows = outline["row"][best].tolist()
+    positions = best - np.searchsorted(outline["conversation"], outline["conversation"][best])
+    found, hits = conversations.numbered(rows), []
+    for row, position in zip(rows, positions.tolist(), strict=True):
+        if row in found:  # Unless it has just been erased.
+            conversation, message = found[row]
             excerpt = message._replace(text=_excerpt(message.text, set(sought)))
-            hits[place] = Hit(conversation, place - first, excerpt)
-    if embedder and not embedder.remote:
-        asked = embedder.embed(wanted.query, "query").vector
-        for place, hit in hits.items():
-            scores[place] += _MEANING * (embedder.embed(hit.message.text, "note").vector @ asked)
-    return [hits[place] for place in sorted(hits, key=lambda at: -scores[at])[: wanted.limit]]
+            hits.append(Hit(conversation, position, excerpt))
+    return hits
 
 
 def _by_words(index: MessageIndex, outline: Outline, sought: list[str]) -> Scores:

@@ -1,14 +1,13 @@
 import json
 import zipfile
 from collections import Counter
-from contextlib import suppress
 
 import pytest
 import pyzstd
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from homelore.errors import InvalidError, UnavailableError
+from homelore.errors import UnavailableError
 from homelore.importers import transcripts
 from homelore.importers.chats import archives
 from homelore.importers.chats.finding import Store, chats_in, usual_places
@@ -87,10 +86,7 @@ def test_a_damaged_file_never_ends_the_run(family, home, client, place, noise, i
 @given(data=st.data())
 def test_an_export_of_another_shape_costs_no_other_conversation(home, make, data):
     path = chats.write_export(home, make(TURNS), with_one_value_changed(make(TURNS), data))
-    found = []
-    with suppress(InvalidError):  # A number that is too large for the parser.
-        found = read(path)
-        assert [text for _, text in found[:3]] == TURNS
+    assert [text for _, text in read(path)[:3]] == TURNS
 
 
 @pytest.mark.parametrize("client", ["claude-code", "codex"])

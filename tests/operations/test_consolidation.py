@@ -4,13 +4,13 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from homelore.errors import ForbiddenError, InvalidError, NotFoundError
+from homelore.errors import ForbiddenError, InvalidError, NotFoundError, UnavailableError
 from homelore.settings import load_settings
 from homelore.workers.consolidating import Consolidator
 from tests.support.chats import START, TOOL_OUTPUT, backfill, converse, write_claude_code
 from tests.support.family import Family
 from tests.support.importing import export_to, import_file, texts
-from tests.support.model_servers import OpenAIServer
+from tests.support.model_servers import OpenAIServer, failure
 from tests.support.working import use
 
 REMARK = "My son Leo is allergic to quince."
@@ -190,9 +190,11 @@ def test_a_model_is_believed_only_where_the_user_bears_it_out(family, model):
     assert (texts(family), consolidate(family), len(model.requests)) == ([LESSON["text"]], [], 1)
 
 
-def test_a_passage_that_a_model_refuses_is_still_skimmed(family, model):
+def test_an_outage_loses_nothing_and_a_refused_passage_is_still_skimmed(family, model):
     converse(family, REMARK)
-    model.script(model.refuses())
+    model.script(failure(500), model.refuses())
+    with pytest.raises(UnavailableError):
+        family.call("consolidate")
     assert "no usable reply" in family.call("consolidate")["warnings"][0]
     assert texts(family) == [REMARK]
 
@@ -219,7 +221,9 @@ def test_a_remote_model_reads_only_with_the_members_own_agreement(family, model,
     assert 0.7 < state["tokens"] * 3.5 / len(str(request.json["messages"])) < 1.3
     assert sorted(texts(family)) == [LESSON["text"], REMARK]
 
+    backup = family.call("backup", folder=str(family.path.parent / "copies"))["path"]
     family.call("set_consolidation", withdraw=True)
+    family.call("restore", source=backup, force=True)
     converse(family, "More talk")
     consolidate(family)
     assert len(model.requests) == 1

@@ -90,7 +90,7 @@ class Interview:
         recorded = {client.name for client in clients if is_recorded(client, self._settings)}
         wanted = self._options.record
         if clients and wanted is None:
-            question = "\nSave a record of each finished conversation?"
+            question = "\nSave a record of each finished conversation, and learn from it?"
             if self._confirm(None, question, default=bool(recorded)) != bool(recorded):
                 wanted = not recorded
         names = {client.name for client in clients}

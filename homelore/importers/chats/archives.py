@@ -39,6 +39,7 @@ UNPACKED_BYTES = 2 * 2**30
 
 _CONVERSATIONS = re.compile(r"conversations(?:-\d+)?\.json")
 _ROLES = {"human": USER, "user": USER, "assistant": ASSISTANT}
+_SILENT_ROLES = ("system", "tool")
 _SPOKEN_CONTENT = ("text", "multimodal_text")
 _ZIP_FAULTS = (
     *(zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, ValueError),
@@ -84,7 +85,7 @@ def _members(archive: zipfile.ZipFile) -> list[zipfile.ZipInfo]:
 
 def _chats(file: IO[bytes], skipped: Counter[str]) -> Iterator[Chat]:
     text = codecs.EncodedFile(file, "utf-8", "utf-8-sig", errors="replace")
-    for item in ijson.items(text, "item", use_float=True):
+    for item in ijson.items(text, "item"):
         if isinstance(follow(item, "mapping"), dict):
             client, found = CHATGPT, _chatgpt_messages(item)
         elif isinstance(listed := follow(item, "chat_messages") or follow(item, "messages"), list):
@@ -92,8 +93,8 @@ def _chats(file: IO[bytes], skipped: Counter[str]) -> Iterator[Chat]:
         else:
             skipped[NOT_SPOKEN if follow(item, "chat_messages") == [] else UNKNOWN] += 1
             continue
-        messages = [said for said in found if said]
-        skipped[NOT_SPOKEN] += len(found) - len(messages)
+        messages = [said for said in found if isinstance(said, Said)]
+        skipped.update(reason for reason in found if isinstance(reason, str))
         if messages:
             title = text_or_none(item.get("title") or item.get("name"))
             own_id = text_or_none(item.get("conversation_id") or item.get("id") or item.get("uuid"))
@@ -102,7 +103,7 @@ def _chats(file: IO[bytes], skipped: Counter[str]) -> Iterator[Chat]:
             yield Chat(client, source_id, revision, messages, title=title)
 
 
-def _chatgpt_messages(conversation: dict[str, Any]) -> list[Said | None]:
+def _chatgpt_messages(conversation: dict[str, Any]) -> list[Said | str]:
     """Those of the branch that was left open, without the prompts and replies that were redone."""
     nodes = dict(conversation["mapping"])
     key = text_or_none(conversation.get("current_node"))
@@ -115,29 +116,32 @@ def _chatgpt_messages(conversation: dict[str, Any]) -> list[Said | None]:
     return [_chatgpt_message(message, conversation) for message in reversed(branch) if message]
 
 
-def _chatgpt_message(message: Any, conversation: dict[str, Any]) -> Said | None:
-    role, parts = _ROLES.get(str(follow(message, "author.role"))), follow(message, "content.parts")
+def _chatgpt_message(message: Any, conversation: dict[str, Any]) -> Said | str:
+    """Or why it is skipped."""
+    author, parts = str(follow(message, "author.role")), follow(message, "content.parts")
+    if not (role := _ROLES.get(author)):
+        return NOT_SPOKEN if author in _SILENT_ROLES else UNKNOWN
     if not (
-        role
-        and isinstance(parts, list)
+        isinstance(parts, list)
         and (follow(message, "content.content_type") or "text") in _SPOKEN_CONTENT
         and follow(message, "recipient") in (None, "all")  # Or it speaks to a tool.
         and not follow(message, "metadata.is_visually_hidden_from_conversation")
     ):
-        return None
+        return NOT_SPOKEN
     # A part that was spoken aloud is an object, like a picture, but has its text.
     pieces = (text_or_none(follow(part, "text") or part) for part in parts)
     text = "\n".join(filter(None, pieces)).strip()
     at = instant(message.get("create_time")) or instant(conversation.get("create_time"))
-    return Said(role, text, at) if text else None
+    return Said(role, text, at) if text else NOT_SPOKEN
 
 
-def _claude_message(message: Any, conversation: dict[str, Any]) -> Said | None:
-    role = _ROLES.get(str(follow(message, "sender") or follow(message, "role")))
+def _claude_message(message: Any, conversation: dict[str, Any]) -> Said | str:
+    if not (role := _ROLES.get(str(follow(message, "sender") or follow(message, "role")))):
+        return UNKNOWN
     # Where there are blocks, `text` may also hold the model's thoughts and its tools' output.
     content = follow(message, "content")
     text = words_in(content) or ("" if role == ASSISTANT and content else follow(message, "text"))
-    if not (role and (text := text_or_none(text))):
-        return None
+    if not (text := text_or_none(text)):
+        return NOT_SPOKEN
     at = instant(message.get("created_at")) or instant(conversation.get("created_at"))
     return Said(role, text.strip(), at)

@@ -4,6 +4,7 @@ import hashlib
 from collections.abc import Iterable
 from contextlib import suppress
 from datetime import UTC, datetime
+from decimal import Decimal
 from typing import NamedTuple
 
 from homelore.importers.transcripts import Said
@@ -38,8 +39,10 @@ def text_or_none(value: object) -> str | None:
 
 def instant(written: object) -> str | None:
     """From ISO 8601 text, or from seconds or milliseconds since 1970."""
-    if isinstance(written, int | float) and written:
+    if isinstance(written, int | float | Decimal) and written:
         with suppress(ValueError, OverflowError, OSError):
-            seconds = written / 1000 if written > 1e11 else written
-            return datetime.fromtimestamp(seconds, UTC).isoformat()
+            number = float(written)
+            return datetime.fromtimestamp(
+                number / 1000 if number > 1e11 else number, UTC
+            ).isoformat()
     return text_or_none(written)
