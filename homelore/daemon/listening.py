@@ -1,5 +1,6 @@
 """The daemon's HTTP listeners: the one in its settings, and any that `homelore web` asks for."""
 
+import importlib
 import logging
 import os
 import socket
@@ -44,6 +45,9 @@ class Listener:
     def _run(self, settings: Settings, daemon: Daemon) -> None:
         with self._socket, self._stopped:
             try:
+                # The socket's thread may be loading the MCP SDK just now. Two threads that enter
+                # its circular imports by different modules deadlock, so enter by the same one.
+                importlib.import_module("homelore.transports.mcp_server")
                 from homelore.transports.http.server import serve_http
 
                 serve_http(
