@@ -9,7 +9,7 @@ from homelore.indexes.timeline import AsOf
 from homelore.indexes.view import View
 from homelore.operations.blanks import blanks
 from homelore.operations.caller import Caller
-from homelore.operations.pointing import find_entity, is_known, known_entities
+from homelore.operations.pointing import find_entity, is_known, known_entities, memories_of
 from homelore.operations.presenting import describe, entity_id, ties
 from homelore.operations.profile import look_up
 from homelore.operations.profile_parts import dates_of, facts_of, relations_with
@@ -63,6 +63,7 @@ def _portrait(view: View, entity: str, moment: AsOf) -> Portrait:
     related, dates = list(relations_with(entity, view, moment)), dates_of(entity, view)
     slots = view.about.get(entity, set()) | view.mainly_about.get(entity, set())
     beside = Counter(who for slot in sorted(slots) for who in view.links[slot].about)
+    known_from = memories_of(entity, view)
     passed_over = {entity, FAMILY, *(other for other, _ in related)}
     company = [who for who, _ in beside.most_common() if who not in passed_over]
     return Portrait(
@@ -77,6 +78,7 @@ def _portrait(view: View, entity: str, moment: AsOf) -> Portrait:
         dates=tuple(dates),
         company=tuple(_named(who, view) for who in company[:_MOST_COMPANY]),
         blank=tuple(blanks(entity, view, moment.day, facts, [r for _, r in related], dates)),
+        private=bool(known_from) and all(memory.note.private for memory in known_from),
     )
 
 

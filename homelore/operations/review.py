@@ -1,6 +1,7 @@
 """What needs a person. The queue is not stored: an item is there for as long as its cause is."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -35,7 +36,7 @@ _TEXT_SHOWN = 400
 class Item(NamedTuple):
     id: str  # Its kind, and then what it is about.
     question: str
-    remedies: list[Remedy]
+    remedies: list[Remedy] | Callable[[], list[Remedy]]  # Late, where there may be thousands.
     people: tuple[str, ...] = ()
     memories: tuple[Memory, ...] = ()
 
@@ -107,7 +108,8 @@ def _shown(caller: Caller, item: Item, view: View) -> ReviewItem:
         for m in memories
     )
     people = candidates(item.people[:_MOST_CHOICES], view)
-    return ReviewItem(item.id, item.kind, item.question, tuple(item.remedies), people, tuple(cut))
+    choices = item.remedies() if callable(item.remedies) else item.remedies
+    return ReviewItem(item.id, item.kind, item.question, tuple(choices), people, tuple(cut))
 
 
 def _duplicates(view: View) -> Iterator[Item]:
@@ -153,7 +155,9 @@ def _unnamed(view: View) -> Iterator[Item]:
 
 
 def _ambiguous(view: View) -> Iterator[Item]:
-    for slot in sorted(view.links, reverse=True):
+    links = view.links.items()
+    doubtful = {slot for slot, one in links for meant in one.who.values() if meant.candidates}
+    for slot in sorted(doubtful, reverse=True):
         flagged = {
             name_key(name): (name, meant.candidates)
             for name, meant in view.links[slot].who.items()
@@ -163,20 +167,28 @@ def _ambiguous(view: View) -> Iterator[Item]:
         for name, people in flagged.values():
             memory = view.memories[slot]
             item = f"ambiguous-{memory.anchor(name_key(name))}"
-            choices = [
-                _as_parent(one, name, memory, view)
-                or remedies.move(f"it is {one.name}", memory.id, name, one.id)
-                for one in candidates(people[:_MOST_CHOICES], view)
-            ]
-            choices.append(remedies.dismiss("it is none of them", item))
+            choices = partial(_who_it_may_be, item, name, people, memory, view)
             yield Item(item, f'Who is "{name}" in this note?', choices, people, (memory,))
+
+
+def _who_it_may_be(
+    item: str, name: str, people: tuple[str, ...], memory: Memory, view: View
+) -> list[Remedy]:
+    choices = [
+        _as_parent(one, name, memory, view)
+        or remedies.move(f"it is {one.name}", memory.id, name, one.id)
+        for one in candidates(people[:_MOST_CHOICES], view)
+    ]
+    return [*choices, remedies.dismiss("it is none of them", item)]
 
 
 def _is_only_a_role(name: str, memory: Memory) -> bool:
     """In "Hal is going to be a grandpa", the word means none of the grandfathers."""
+    if name.lower() not in KIN_WORDS:
+        return False
     words = split(memory.note.text)
     before = {first for first, word in pairwise(["", *words]) if word == name.lower()}
-    return name.lower() in KIN_WORDS and bool(before) and before <= {"a", "an"}
+    return bool(before) and before <= {"a", "an"}
 
 
 def _as_parent(one: Candidate, name: str, memory: Memory, view: View) -> Remedy | None:

@@ -81,6 +81,7 @@ class Portrait(Record, frozen=True):
     dates: tuple[DateShown, ...] = ()
     company: tuple[Named, ...] = ()  # No relation is known, but they turn up in the same notes.
     blank: tuple[str, ...] = ()
+    private: bool = False  # Only the caller's private notes know of them.
     more: bool = False  # A larger offset gives more.
 
 

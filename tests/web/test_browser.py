@@ -81,10 +81,12 @@ def test_a_note_is_added_found_corrected_forgotten_and_restored(site):
         expect(page.get_by_role("article")).to_contain_text("cellar")
 
         press(page, "Forget")
+        expect(page.get_by_role("status")).to_contain_text("Forgotten")
         page.goto("/search?q=kayak")
         expect(page.get_by_role("main")).not_to_contain_text("paddles")
         page.goto("/archive")
         page.get_by_role("article").filter(has_text="kayak").get_by_text("Restore").click()
+        expect(page.get_by_role("status")).to_contain_text("Restored")
         page.goto("/search?q=kayak")
         expect(page.get_by_role("article").first).to_contain_text("cellar")
 

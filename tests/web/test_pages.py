@@ -6,6 +6,7 @@ import re
 import pytest
 from icalendar import Calendar
 
+from homelore.schema.limits import PAGE_CHARACTERS
 from homelore.web.sections.transfer import UPLOAD_BYTES
 from homelore.web.site import SCREENS
 from tests.support.visiting import Visitor
@@ -84,6 +85,8 @@ def test_no_page_or_download_shows_another_members_private_note(family, mia, ana
         dates=[{"entity": "Xavier", "occasion": "birthday", "month": 3, "day": 9}],
         **fact("Mia", "present", "xylophone"),
     )
+    ana.open("/person/edit?id=Xavier").send("add_relative", other="Lou", role="wife")
+    assert "Lou is Xavier's wife" in ana.send("add_relative").words
     secret = re.compile("xylophone|xavier", re.IGNORECASE)
     # Hers are made first, so that anything kept from them would show in his.
     assert all(secret.search(ana.open(path).words) for path in ("/", "/tree", "/person?id=Mia"))
@@ -194,6 +197,18 @@ def test_a_question_is_settled_and_the_answer_taken_back(family, mia, ana):
     assert "Nothing needs you" in ana.send("skip").words
 
 
+def test_an_unread_date_is_asked_for(family, ana):
+    family.say("Siv has her birthday some time in spring", entities=["Siv"])
+    ana.open("/review").send("answer", "Siv", day="9", month="4", year="1950")
+    assert "Siv’s birthday turns 76" in ana.open("/calendar").words
+
+
+def test_a_note_is_given_to_somebody_else(family, mia, ana):
+    note = family.say("Leo is 120 cm", **fact("Leo", "height", "120 cm"))
+    ana.open(f"/notes/{note}/edit").send("move", **{"from": "Leo", "to": "Mia"})
+    assert "Mia · height: 120 cm" in ana.words
+
+
 def test_the_list_of_changes_shows_no_ids(family, mia, ana):
     other = family.say("Leo is a fine swimmer", entities=["Leo"])
     moved = family.call("entity_edit", action="move", name="Leo", to="Mia", memories=[other])
@@ -232,6 +247,12 @@ def test_a_page_is_written_and_a_stale_save_loses_neither_text(family, ana, erik
     assert (
         "Erased" in ana.open("/page/edit?path=topics/Christmas").send("erase").send("erase").words
     )
+
+
+def test_a_page_of_the_greatest_length_is_saved_in_any_script(family, ana):
+    text = ("美咲" * 499 + "。\n") * (PAGE_CHARACTERS // 1000)
+    ana.open("/page/edit?path=topics/long").send("write", text=text.replace("\n", "\r\n"))
+    assert family.call("page_read", path="topics/long", whole=True)["written"] == text.strip()
 
 
 def test_the_private_part_of_a_page_stays_private(family, mia, ana, erik):

@@ -12,6 +12,7 @@ from starlette.responses import RedirectResponse, Response
 from homelore.auth.grants import SESSION_SECONDS, Grant, Grants
 from homelore.auth.members import Identity, Member
 from homelore.errors import ForbiddenError
+from homelore.schema.limits import MESSAGE_BYTES
 from homelore.transports.http.site import Site
 
 # The first that a User-Agent mentions is the one: each also claims to be those after it.
@@ -79,7 +80,8 @@ def to_sign_in(request: Request) -> Response:
 
 
 async def checked_form(request: Request, cookie: str = "session") -> FormData:
-    form, secret = await request.form(), Cookie(request, cookie).value
+    form = await request.form(max_part_size=MESSAGE_BYTES)  # A long page is one field.
+    secret = Cookie(request, cookie).value
     given = request.headers.get("x-csrf-token") or field(form, "csrf")
     if not (secret and given.isascii() and hmac.compare_digest(given, csrf_for(secret))):
         raise ForbiddenError(

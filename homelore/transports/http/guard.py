@@ -20,6 +20,7 @@ from homelore.transports.http.failures import (
     failure,
 )
 from homelore.transports.http.site import Site
+from homelore.web.rendering import turned_away
 
 PATIENCE_SECONDS = 30  # For a request's head, and then for each 4 MiB that its body may have.
 
@@ -55,7 +56,8 @@ class Guard:
             if (length := headers.get("content-length", "")).isdecimal() and int(length) > limit:
                 raise TooLargeError(limit)
         except HomeloreError as error:
-            app = failure(error)
+            is_a_form = isinstance(error, TooLargeError) and "html" in headers.get("accept", "")
+            app = turned_away(str(error), 413) if is_a_form else failure(error)
         await app(scope, _Body(receive, limit), send)
 
     def _check_host(self, header: str) -> None:

@@ -108,6 +108,7 @@ def _relate(visit: Visit, one: Named, label: str, other: Named, words: str) -> D
         "remember",
         Saved,
         text=words,
+        private=portrait_of(visit).private,
         entities=[{"name": other.name if one.id else one.name, "type": kind}],
         relations=[
             {
