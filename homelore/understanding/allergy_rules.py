@@ -5,27 +5,26 @@ from typing import NamedTuple
 
 import regex
 
+from homelore.understanding.patterns import deferred
 from homelore.understanding.values import FEW_WORDS, WORD
 from homelore.understanding.words import split, word_set
 
-_CLAUSE = regex.compile(
-    r".+?(?=;|\b(?:but|though|although|however|still|and (?:is|has))\b|$)", regex.I
-)
-_ALLERGY = regex.compile(
+_CLAUSE = deferred(r".+?(?=;|\b(?:but|though|although|however|still|and (?:is|has))\b|$)", regex.I)
+_ALLERGY = deferred(
     rf"\ballergic to (?P<causes>{FEW_WORDS}(?:(?:,| and|, and| or) {FEW_WORDS}){{0,8}})"
     rf"|\b(?P<causes>{WORD}) allergy\b",
     regex.I,
 )
 _NOT = r"(?:\bno|\bnot|n'?t|\bnever|\byet to|\bmay|\bwill)"
 _OUTGROWN = r"\b(?:outgr[eo]wn?|gr[eo]wn? out of)"
-_LASTS = regex.compile(rf"{_NOT}(?: \w+){{0,2}} {_OUTGROWN}", regex.I)
-_IS_OVER = regex.compile(
+_LASTS = deferred(rf"{_NOT}(?: \w+){{0,2}} {_OUTGROWN}", regex.I)
+_IS_OVER = deferred(
     r"(?:\b(?:outgrew|outgrown|grew out of|grown out of)|\bno longer(?: has)?)(?: \w+)? $", regex.I
 )
-_DENIED = regex.compile(r"(?:\bno|\bnot|n't)(?: \w+){0,2} $", regex.I)
-_ANY_MORE = regex.compile(r"\s*any ?more\b", regex.I)
+_DENIED = deferred(r"(?:\bno|\bnot|n't)(?: \w+){0,2} $", regex.I)
+_ANY_MORE = deferred(r"\s*any ?more\b", regex.I)
 _NOT_CAUSES = word_set("severe mild bad serious new known food possible suspected carries")
-_ASIDE = regex.compile(r"(?i),? (?:says|said|according|apparently|confirmed|per)\b.*| any ?more$")
+_ASIDE = deferred(r"(?i),? (?:says|said|according|apparently|confirmed|per)\b.*| any ?more$")
 
 
 class Allergy(NamedTuple):

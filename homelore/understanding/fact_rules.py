@@ -12,6 +12,7 @@ from homelore.schema.readings import SUBJECT
 from homelore.schema.vocabulary import NOT_ATTRIBUTES, PLAIN_ATTRIBUTES, TIMED_ATTRIBUTES
 from homelore.understanding.allergy_rules import allergies_in
 from homelore.understanding.lexicon import is_given_name, is_ordinary
+from homelore.understanding.patterns import deferred
 from homelore.understanding.references import FAMILY, FORMAL_TITLES
 from homelore.understanding.relative_rules import SPEAKER
 from homelore.understanding.sketch import Sketch
@@ -28,7 +29,7 @@ _TIMED_ATTRIBUTES = word_set(TIMED_ATTRIBUTES)
 _CLAUSE_END = (
     r"(?=[,;(!]|\.?$|\. | - | (?:and|but|so|because|now|from now|since|which|who|until)\b)"
 )
-_STATEMENT = regex.compile(
+_STATEMENT = deferred(
     r"(?:(?P<owner>(?:(?:my|our|the) )?\b\p{L}[\w-]*+)(?:'s|(?<=s)') "
     r"|\b(?P<owner>my|our|his|her|the) |(?<=^|[:;] ))"
     rf"(?P<attribute>{FEW_WORDS}?)(?: (?:for|at|in|this) [^,.:;]{{1,30}}?)?"
@@ -37,27 +38,25 @@ _STATEMENT = regex.compile(
     rf"(?P<value>\S.{{0,60}}?)(?<!\b(?:Mrs?|Ms|Dr|St)){_CLAUSE_END}",
     regex.I,
 )
-_LEADING_VALUE = regex.compile(
+_LEADING_VALUE = deferred(
     rf"is (?:the |an? |size )?(?:\p{{Ll}}+ )?(?:{'|'.join(FORMS.values())}|\d)"
 )
-_UNSURE = regex.compile(
+_UNSURE = deferred(
     r"\?\W*$|\b(?:if|might|maybe|perhaps|would|could|should|wish|wants?|hoping|hope|thinking"
     r"|thought|suspect(?:ed)?|unlikely)\b",
     regex.I,
 )
-_OWNED_THING = regex.compile(
-    r"(?:'s|\b(?:his|her|the)) (?P<thing>(?:\p{Ll}+ ){1,2})weigh(?:s|ed) $"
-)
-_DENIED = regex.compile(
+_OWNED_THING = deferred(r"(?:'s|\b(?:his|her|the)) (?P<thing>(?:\p{Ll}+ ){1,2})weigh(?:s|ed) $")
+_DENIED = deferred(
     r"(?:\bnot|n't|\bnever|\bfrom|\bthan|\bwas|\binstead of)(?: an?| size)* $", regex.I
 )
-_LOOKS_BACK = regex.compile(r"\b(?:was|were|used to|back (?:in|then|when))\b", regex.I)
-_FIRST_PERSON = regex.compile(r"\b(?:i|im|my|me)\b", regex.I)
-_ALSO = regex.compile(r"\balso\b[^.;!]{0,60}|[^.;!]{0,60}\b(?:as well|in addition|on top of)\b")
-_US = regex.compile(r"\b(?:we|our|us|family)\b", regex.I)
-_DEMONYM = regex.compile(r"\p{Lu}\p{Ll}+(?:ish|ese|ian|ch)")
+_LOOKS_BACK = deferred(r"\b(?:was|were|used to|back (?:in|then|when))\b", regex.I)
+_FIRST_PERSON = deferred(r"\b(?:i|im|my|me)\b", regex.I)
+_ALSO = deferred(r"\balso\b[^.;!]{0,60}|[^.;!]{0,60}\b(?:as well|in addition|on top of)\b")
+_US = deferred(r"\b(?:we|our|us|family)\b", regex.I)
+_DEMONYM = deferred(r"\p{Lu}\p{Ll}+(?:ish|ese|ian|ch)")
 
-_DRUG = regex.compile(
+_DRUG = deferred(
     rf"\b(?P<drug>\p{{L}}{{6,}}),? (?:to |at |is )?(?P<dose>{FORMS['dose']})"
     rf"|(?P<dose>{FORMS['dose']}) (?:of )?(?P<drug>\p{{L}}{{6,}})"
 )

@@ -14,6 +14,7 @@ from homelore.schema.kin import (
     TRADES,
 )
 from homelore.understanding.lexicon import can_be, is_given_name, is_ordinary, is_word_name
+from homelore.understanding.patterns import deferred
 from homelore.understanding.references import (
     EPITHETS,
     FORMAL_TITLES,
@@ -36,7 +37,7 @@ def any_of(phrases: Iterable[str]) -> str:
 
 
 _LETTERS = r"[\p{L}\p{M}]"
-_TOKEN = regex.compile(
+_TOKEN = deferred(
     r"(?<![\w'.])(?:\p{Lu}\.){2,3}(?!\w)|"  # T.J.
     rf"(?<![\w'])(?:{_LETTERS}+(?:(?:-|'(?!s\b)){_LETTERS}+)*)(?![\p{{N}}_])|'s\b|\n|[^\s\w]|\w+"
 )
@@ -64,9 +65,9 @@ _NAMERS = word_set("""
     everyone everybody all we they people kids children friends mates lads boys girls family
     teachers cousins always just still
 """)
-_NAMING = regex.compile(r"\b(?:nick-?name|calls?|short for|known as|is (?:my|our))\b| = ", regex.I)
-_THEN_A_SHORT_FORM = regex.compile(r"(?:, [\p{Ll} -]{1,25})?(?:, | \()(?:or )?\p{Lu}\w+ for short")
-_BEFORE_A_NICKNAME = regex.compile(
+_NAMING = deferred(r"\b(?:nick-?name|calls?|short for|known as|is (?:my|our))\b| = ", regex.I)
+_THEN_A_SHORT_FORM = deferred(r"(?:, [\p{Ll} -]{1,25})?(?:, | \()(?:or )?\p{Lu}\w+ for short")
+_BEFORE_A_NICKNAME = deferred(
     r"(?<=\b(?:aka|goes by|nicknamed|nickname is|calls? (?:him|her)) )", regex.I
 )
 
@@ -75,16 +76,16 @@ _MODIFIERS = rf"(?:{any_of({*KIN_MODIFIERS, 'step'})}[ -]){{0,2}}"
 _NOT_INITIALS = r"(?!(?-i:\p{Lu}{2})\b)"  # "My BA"
 _ENDS = r"(?![\w-]| ji\b)"  # "Papa Ji" is a name.
 RELATIVE = rf"{_NOT_INITIALS}{_MODIFIERS}(?:{_KIN}|eldest|oldest|firstborn|youngest){_ENDS}"
-_STEPS = regex.compile(rf"(?:(?:'s|(?<=s)') {RELATIVE}){{1,4}}", regex.I)
-_OWN_RELATIVE = regex.compile(rf"(?:my|our|the|mi) {RELATIVE}", regex.I)
+_STEPS = deferred(rf"(?:(?:'s|(?<=s)') {RELATIVE}){{1,4}}", regex.I)
+_OWN_RELATIVE = deferred(rf"(?:my|our|the|mi) {RELATIVE}", regex.I)
 _TERSE = word_set(
     "wife husband hubby hubs missus mil fil mother-in-law father-in-law"
 )  # They need no "my".
 _IRISH_SPOUSES = {"Himself": "my husband", "Herself": "my wife"}
-_THEIR_RELATIVE = regex.compile(rf"(?:his|her|their|whose) ({RELATIVE})", regex.I)
+_THEIR_RELATIVE = deferred(rf"(?:his|her|their|whose) ({RELATIVE})", regex.I)
 
 _OWNED = any_of({*TRADES, "birthday", "bday", "nickname", "name", "party", "anniversary"})
-_ENDS_IN_S = regex.compile(
+_ENDS_IN_S = deferred(
     rf"(?<![\w'-])\p{{L}}{{2,30}}s(?= (?:{_OWNED}\b|{RELATIVE}))"
     r"|(?<=^|\b(?:my|at|to) )(?:wife|husband|hubby|mum|mom|mam|dad)s\b(?! and\b)",
     regex.I,

@@ -9,6 +9,7 @@ from homelore.schema.kin import KIN_WORDS
 from homelore.understanding.alias_rules import Pair, is_elder
 from homelore.understanding.lexicon import is_given_name, may_be_demonym
 from homelore.understanding.mentions import RELATIVE
+from homelore.understanding.patterns import deferred
 from homelore.understanding.references import owner_in, parse_reference
 from homelore.understanding.sketch import PERSON, Person, Sketch, rule
 from homelore.understanding.words import fold
@@ -56,8 +57,8 @@ _LABELLED = rule(
     r"(?P<mark>:| -|,| is| called| named)? (?P<name>@)(?!'s)"
 )
 _SAYS_WHO = rule(rf"\b(?:i'm|i am|my name is|(?<=^|: )me[,:]) (?P<name>@){_CLOSES}")
-_BRACKETED = regex.compile(r"\([^()]*\)")
-_NAMING = regex.compile(r"\b(?:i|we|they|all|every(?:one|body)|kids|children) calls? $", regex.I)
+_BRACKETED = deferred(r"\([^()]*\)")
+_NAMING = deferred(r"\b(?:i|we|they|all|every(?:one|body)|kids|children) calls? $", regex.I)
 
 
 def named_relatives(sketch: Sketch) -> list[Pair]:

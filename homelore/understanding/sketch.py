@@ -11,11 +11,12 @@ import regex
 
 from homelore.understanding.mentions import PeopleFinder, with_apostrophes
 from homelore.understanding.mentions import Person as Person
+from homelore.understanding.patterns import deferred
 from homelore.understanding.when import When, find_times, with_digits
 
 PERSON, TIME = "\ue000", "\ue001"  # Private-use characters, which are removed from the text.
 
-_NO_CAPITAL = regex.compile(r"^ ?\p{Ll}|\p{L}{4}[.!?] \p{Ll}")
+_NO_CAPITAL = deferred(r"^ ?\p{Ll}|\p{L}{4}[.!?] \p{Ll}")
 
 
 @dataclass
@@ -77,7 +78,7 @@ class Sketch:
 def rule(pattern: str) -> regex.Pattern[str]:
     """A pattern over outlines, in which @ stands for a person and # for a time."""
     spelled = pattern.replace("@", rf"(?:{PERSON}\d++)").replace("#", rf"(?:{TIME}\d++)")
-    return regex.compile(spelled, regex.I)
+    return deferred(spelled, regex.I)
 
 
 def sketch(text: str, today: date, *, careless: bool = False) -> Sketch:

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import regex
 
+from homelore.understanding.patterns import deferred
 from homelore.understanding.terms import attribute_key
 from homelore.understanding.values import FORMS
 
@@ -16,9 +17,7 @@ class Topic(NamedTuple):
 
 
 def _topic(attribute: str, cue: str, value: str, *, personal: bool = True) -> Topic:
-    return Topic(
-        attribute, regex.compile(rf"\b(?:{cue})\b", regex.I), regex.compile(value), personal
-    )
+    return Topic(attribute, deferred(rf"\b(?:{cue})\b", regex.I), deferred(value), personal)
 
 
 def _after(words: str, value: str) -> str:

@@ -2,6 +2,7 @@
 
 import regex
 
+from homelore.understanding.patterns import deferred
 from homelore.understanding.words import STOP_WORDS, key_terms
 
 WORD = rf"(?!(?:{'|'.join(sorted(STOP_WORDS))})\b)\p{{L}}[\w-]*+"  # One that carries meaning.
@@ -41,8 +42,8 @@ FORMS = {
     "number": _BARE_NUMBER,
     "name": rf"(?<![.!?] |^)\b(?!I\b|(?i:{_DAY})){_NAME}",
 }
-_PATTERNS = {form: regex.compile(pattern) for form, pattern in FORMS.items()}
-_ANY_FIGURE = regex.compile(
+_PATTERNS = {form: deferred(pattern) for form, pattern in FORMS.items()}
+_ANY_FIGURE = deferred(
     r"\d|\b(?:one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|\w+teen|hundred"
     r"|half|single|double|noon|midnight)\b",
     regex.I,

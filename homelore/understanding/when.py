@@ -14,6 +14,7 @@ from text_to_num import alpha2digit
 
 from homelore.errors import InvalidError
 from homelore.schema.periods import Period
+from homelore.understanding.patterns import deferred
 from homelore.understanding.times.base import MONTHS, UNREADABLE, WEEKDAYS, Form, Match, When
 from homelore.understanding.times.calendar import DAYS, IN_THAT_YEAR, LONGER_TIMES
 from homelore.understanding.times.relative import RELATIVE_TIMES
@@ -32,7 +33,7 @@ _Meaning = Callable[[Match, date], When]
 
 
 def _compiled(forms: list[Form]) -> list[tuple[regex.Pattern[str], _Meaning]]:
-    return [(regex.compile(rf"\b(?:{form})(?!\w)", regex.I), meaning) for form, meaning in forms]
+    return [(deferred(rf"\b(?:{form})(?!\w)", regex.I), meaning) for form, meaning in forms]
 
 
 # Longer forms come first, and keep their words from the later ones.
@@ -40,11 +41,11 @@ _FORMS = _compiled([*DAYS, *LONGER_TIMES, *RELATIVE_TIMES])
 _BACK_REFERENCES = _compiled(IN_THAT_YEAR)
 
 _UNIT = "(?:one|two|three|four|five|six|seven|eight|nine)"
-_SPOKEN_YEAR = regex.compile(
+_SPOKEN_YEAR = deferred(
     rf"\b(?:nineteen \w+ty|twenty twenty)(?:[ -]{_UNIT})?\b|\btwenty (?:\w*teen|eleven|twelve)\b",
     regex.I,
 )
-_HYPHENED_AGE = regex.compile(r"\b\p{L}+(?:-\p{L}+)?(?=-(?:year|month|week)s?[- ]old)", regex.I)
+_HYPHENED_AGE = deferred(r"\b\p{L}+(?:-\p{L}+)?(?=-(?:year|month|week)s?[- ]old)", regex.I)
 
 
 def with_digits(text: str) -> str:

@@ -9,6 +9,7 @@ from dateutil.easter import easter
 from dateutil.relativedelta import relativedelta
 
 from homelore.schema.periods import LEAP_YEAR, Period, exists, falls_on
+from homelore.understanding.patterns import deferred
 from homelore.understanding.times.base import (
     MONTHS,
     ON_WEEKDAY,
@@ -73,8 +74,8 @@ _MONTH_EXPECTED = r"(?<=\b(?:in|since|from|until|during|early|mid|late|end of)[ 
 _YEAR_EXPECTED = r"(?<=\b(?:in|since|from|until|during|of|born|b\.) |, |\()"
 
 _REACH = 300  # Characters.
-_WHOLE_NUMERIC_DAY = regex.compile(r"(?<![\d/])(\d\d?)/(\d\d?)/\d\d")
-_TODAY = regex.compile(r"\b(?:today|tonight|this morning)\b", regex.I)
+_WHOLE_NUMERIC_DAY = deferred(r"(?<![\d/])(\d\d?)/(\d\d?)/\d\d")
+_TODAY = deferred(r"\b(?:today|tonight|this morning)\b", regex.I)
 
 
 def _years_given(match: Match, today: date) -> tuple[int, int] | None:

@@ -1,0 +1,24 @@
+"""Patterns that are compiled at first use. All at once, they would double the daemon's start."""
+
+from functools import cached_property
+from typing import cast
+
+import regex
+
+
+class _Deferred:
+    def __init__(self, pattern: str, flags: int) -> None:
+        self.pattern = pattern
+        self._flags = flags
+
+    @cached_property
+    def _compiled(self) -> regex.Pattern[str]:
+        return regex.compile(self.pattern, self._flags)
+
+    def __getattr__(self, name: str) -> object:
+        setattr(self, name, method := getattr(self._compiled, name))
+        return method
+
+
+def deferred(pattern: str, flags: int = 0) -> regex.Pattern[str]:
+    return cast("regex.Pattern[str]", _Deferred(pattern, flags))
