@@ -38,7 +38,7 @@ def same_attribute(sample: Sample) -> Iterator[Case]:
     """A question about a changed fact lists its values. Any other fact is not one of them."""
     with sample.caller.looking() as view:
         chains = _chains(sample, view)
-        comparisons = (c for braids in view.facts.by_owner().values() for c in braids.comparisons())
+        comparisons = (c for one in view.facts.by_owner.values() for c in one.braids.comparisons())
         for newer, rivals in comparisons:
             for older in rivals:
                 pair = chains.get(older.statement), chains.get(newer.statement)
@@ -62,11 +62,11 @@ def sequel(sample: Sample) -> list[Case]:
 
     with sample.caller.looking() as view:
         chains = _chains(sample, view)
-        for owner, braids in view.facts.by_owner().items():
-            for braid in braids.all():
-                stated = braids.topics(braid)
+        for threads in view.facts.by_owner.values():
+            for braid in threads.braids.all():
+                stated = threads.braids.topics(braid)
                 pieces = [piece for topic in stated for piece in chains.get(topic.statement, ())]
-                candidates = view.facts.candidates(owner, braid)
+                candidates = threads.candidates(braid)
                 list(sequels.infer(stated, candidates, view.vectors, partial(judge, pieces)))
     return cases
 

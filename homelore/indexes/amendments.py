@@ -31,6 +31,11 @@ class Amendments:
     relations: list[tuple[int, Edge, edits.OfRelation]] = field(default_factory=list)
     dismissed: set[str] = field(default_factory=set)
 
+    @property
+    def bearing(self) -> object:
+        """Those that bear on what single notes state."""
+        return self.forgotten, self.facts, self.relations
+
     def forgets(self, entity: str, slot: int) -> bool:
         return slot < self.forgotten.get(entity, 0)
 

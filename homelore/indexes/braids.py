@@ -26,24 +26,31 @@ class Braids:
         self._vectors = vectors
         self._strands: dict[Strand, list[Topic]] = {}
         self._beside: dict[int, set[Strand]] = {}
+        # Each attribute as it first appears, and the strand that it goes on from. Only what was
+        # said before it decides that, so a new fact leaves the earlier ones as they are.
+        self._joins: list[tuple[Topic, Strand | None]] = []
         self._braids: dict[Strand, Braid] | None = None
+        self._by_entity: dict[str, dict[Braid, None]] = {}
 
     def add(self, topic: Topic) -> None:
-        # A later value for a known attribute, the usual case, changes no braid.
-        usual = strand_of(topic) in self._strands and all(
-            _order(others[0]) < _order(topic) for others in self._strands.values()
-        )
         insort(self._strands.setdefault(strand_of(topic), []), topic, key=_order)
         self._beside.setdefault(topic.statement.memory.slot, set()).add(strand_of(topic))
-        if not usual:
-            self._braids = None
+        self.reconsider(topic)
 
     def remove(self, topic: Topic) -> None:
         self._strands[strand_of(topic)].remove(topic)
         if not self._strands[strand_of(topic)]:
             del self._strands[strand_of(topic)]
         self._beside.pop(topic.statement.memory.slot, None)
-        self._braids = None
+        self.reconsider(topic)
+
+    def reconsider(self, topic: Topic) -> None:
+        """Whatever first appears with this statement, or after it, is to be joined anew."""
+        del self._joins[bisect_left(self._joins, _order(topic), key=lambda join: _order(join[0])) :]
+        if self._braids is not None and not (
+            len(self._joins) == len(self._strands) == len(self._braids)
+        ):
+            self._braids = None
 
     def of(self, topic: Topic) -> Braid:
         return self._braided()[strand_of(topic)]
@@ -51,22 +58,36 @@ class Braids:
     def all(self) -> list[Braid]:
         return list(dict.fromkeys(self._braided().values()))
 
+    def about(self, entity: str) -> list[Braid]:
+        self._braided()
+        return list(self._by_entity.get(entity, ()))
+
     def topics(self, braid: Braid) -> list[Topic]:
         return sorted((topic for strand in braid for topic in self._strands[strand]), key=_order)
+
+    def first(self, braid: Braid) -> Topic:
+        return self._strands[braid[0]][0]
 
     def firsts(self, braid: Braid) -> list[Topic]:
         """The first statement under each of the attribute's names."""
         return [self._strands[strand][0] for strand in braid]
 
-    def comparisons(self) -> Iterator[tuple[Topic, list[Topic]]]:
+    def comparisons(self, skip: int = 0) -> Iterator[tuple[Topic, list[Topic]]]:
         """Each attribute as it first appears, and the earlier values that it may go on from."""
-        firsts = [topics[0] for topics in self._strands.values()]
-        single = sorted((first for first in firsts if not first.many), key=_order)
+        firsts = sorted((topics[0] for topics in self._strands.values()), key=_order)
+        single = [first for first in firsts if not first.many]
         phrases = self._vectors.phrases([first.phrase for first in single])
-        for index, first in enumerate(single):
-            nearness = (phrases[:index] @ phrases[index]).round(4)
-            nearest = np.argsort(-nearness, kind="stable")[:_RIVALS_WEIGHED]
-            yield first, [self._last_before(single[n], first) for n in nearest if nearness[n] > 0]
+        places = {first: index for index, first in enumerate(single)}
+        for first in firsts[skip:]:
+            if index := places.get(first):
+                nearness = (phrases[:index] @ phrases[index]).round(4)
+                nearest = np.argsort(-nearness, kind="stable")[:_RIVALS_WEIGHED]
+                yield (
+                    first,
+                    [self._last_before(single[n], first) for n in nearest if nearness[n] > 0],
+                )
+            else:
+                yield first, []
 
     def _last_before(self, rival: Topic, topic: Topic) -> Topic:
         strand = self._strands[strand_of(rival)]
@@ -74,9 +95,15 @@ class Braids:
 
     def _braided(self) -> dict[Strand, Braid]:
         if self._braids is None:
-            in_order = sorted(self._strands, key=lambda strand: _order(self._strands[strand][0]))
-            braids = {strand: [strand] for strand in in_order}
-            for newer, rivals in self.comparisons():
+            braids: dict[Strand, list[Strand]] = {}
+
+            def weave(first: Topic, older: Strand | None) -> None:
+                braids[strand_of(first)] = braids[older] if older else []
+                braids[strand_of(first)].append(strand_of(first))
+
+            for join in self._joins:
+                weave(*join)
+            for newer, rivals in self.comparisons(skip=len(self._joins)):
                 # What one note states side by side are different things.
                 beside = self._beside[newer.statement.memory.slot]
                 odds = {
@@ -85,10 +112,13 @@ class Braids:
                     if beside.isdisjoint(braids[strand_of(older)])
                 }
                 best = max(odds, key=odds.__getitem__, default=None)
-                if best and odds[best] > 0:
-                    braids[best].append(strand_of(newer))
-                    braids[strand_of(newer)] = braids[best]
+                self._joins.append((newer, best if best and odds[best] > 0 else None))
+                weave(*self._joins[-1])
             self._braids = {strand: tuple(braid) for strand, braid in braids.items()}
+            self._by_entity = {}
+            for braid in self._braids.values():
+                for entity, _ in braid:
+                    self._by_entity.setdefault(entity, {})[braid] = None
         return self._braids
 
 

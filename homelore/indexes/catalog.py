@@ -21,13 +21,15 @@ class Catalog:
     def __init__(self, vectors: Vectors) -> None:
         self.lock = threading.RLock()
         self.memories: dict[str, Memory] = {}  # Everyone's, and the forgotten ones too.
+        self.prompts: dict[str, None] = {}  # The ids of those that a hook saved, oldest first.
         self.edits = Edits()
         self.arrangement = Arrangement(())
         self.vectors = vectors
         self.to_embed = Backlog()
         self.changes = 0
         self._views: dict[Scope, View] = {}  # The one used longest ago comes first.
-        self._ids_by_text: dict[str, dict[str, None]] = {}
+        self._behind_the_edits: set[Scope] = set()
+        self._ids_by_text: dict[str, tuple[str, ...]] = {}
         self._members_with_secrets: set[str] = set()
 
     def view(self, scope: Scope) -> View:
@@ -36,15 +38,31 @@ class Catalog:
             scope = Scope(None, scope.categories)
         view = self._views.pop(scope, None)
         if view is None:
-            edits = [made for made in self.edits.standing() if self.shows(made, scope)]
-            view = View(scope, self.vectors, edits, self.memories)
+            view = View(scope, self.vectors, self._edits_in(scope), self.memories)
             for memory in self.memories.values():
                 view.add(memory)
+        elif scope in self._behind_the_edits:
+            view.follow(self._edits_in(scope), self.memories)
+        self._behind_the_edits.discard(scope)
         view.settle()
         self._views[scope] = view
         if len(self._views) > _VIEWS_KEPT:
             del self._views[next(iter(self._views))]
         return view
+
+    def make_exact(self) -> bool:
+        """Work one view's directory out in full, holding up no call. False if none needs it."""
+        with self.lock:
+            scope = next((s for s, view in self._views.items() if not view.is_exact), None)
+            if scope is None:
+                return False
+            work_out = self.view(scope).survey()
+        adopt = work_out()
+        with self.lock:
+            adopt()
+            self.view(scope)
+            self.changes += 1
+        return True
 
     def shows(self, made: Made, scope: Scope) -> bool:
         return scope.admits_edit(self.arrangement.refiled_edit(made), self.memories)
@@ -68,21 +86,23 @@ class Catalog:
         with self.lock:
             old = self.memories.get(memory.id)
             self.memories[memory.id] = memory
-            self._ids_by_text.setdefault(memory.note.text, {})[memory.id] = None
+            if memory.id not in (same := self._ids_by_text.get(memory.note.text, ())):
+                self._ids_by_text[memory.note.text] = (*same, memory.id)
+            if memory.note.from_prompt:
+                self.prompts[memory.id] = None
             if memory.note.private:
                 self._members_with_secrets.add(memory.member)
             if old and not self._keeps_its_vector(old, memory):
                 self.vectors.discard(old)
             if memory.id in self.edits.sources:
-                self._views.clear()
+                self._behind_the_edits.update(self._views)
             elif old:
-                self._drop_views_leaning_on(old, memory)
+                self._doubt_edits_leaning_on(old, memory)
             self._refresh_views(old, memory)
             self._owe_vector(memory)
             self.changes += 1
 
     def put_edit(self, entry: Entry) -> None:
-        """Edits are rare and may change anything, so each view is made anew when next wanted."""
         with self.lock:
             self.edits.take(entry)
             self.changes += 1
@@ -90,7 +110,7 @@ class Catalog:
                 return
             if entry.edit and entry.edit.private:
                 self._members_with_secrets.add(entry.member)
-            self._views.clear()
+            self._behind_the_edits.update(self._views)
 
     def amend_pages(self, amended: Mapping[str, Edit | None]) -> None:
         """Catch up with a purge, which rewrote these edits, or erased those that are None."""
@@ -112,9 +132,10 @@ class Catalog:
             if sources := self.edits.sources.intersection(memory.id for memory in memories):
                 self.edits.erase(sources)
                 self._views.clear()
-            self._drop_views_leaning_on(*memories)
+            self._doubt_edits_leaning_on(*memories)
             for memory in memories:
                 del self.memories[memory.id]
+                self.prompts.pop(memory.id, None)
                 self.vectors.discard(memory)
                 self.to_embed.owe(memory.id, False)
                 for view in self._views.values():
@@ -122,7 +143,7 @@ class Catalog:
             self._ids_by_text = {
                 text: kept
                 for text, ids in self._ids_by_text.items()
-                if (kept := {each: None for each in ids if each in self.memories})
+                if (kept := tuple(each for each in ids if each in self.memories))
             }
             self.changes += 1
 
@@ -134,8 +155,8 @@ class Catalog:
                 if self.is_current(memory):
                     self.vectors.place(embedded)
                     self._owe_vector(memory)
-                    if memory.meaning.facts:  # Which attributes meet depends on their vectors.
-                        self._refresh_views(memory, memory)
+                    for view in self._views.values():
+                        view.notice_vector(memory)
 
     def switch_vectors(self, vectors: Vectors, found: Iterable[Embedded]) -> None:
         with self.lock:
@@ -153,10 +174,13 @@ class Catalog:
         owed = self.vectors.may_embed(memory) and self.vectors.of(memory) is None
         self.to_embed.owe(memory.id, owed)
 
-    def _drop_views_leaning_on(self, *memories: Memory) -> None:
-        for scope, view in list(self._views.items()):
+    def _edits_in(self, scope: Scope) -> list[Made]:
+        return [made for made in self.edits.standing() if self.shows(made, scope)]
+
+    def _doubt_edits_leaning_on(self, *memories: Memory) -> None:
+        for scope, view in self._views.items():
             if any(map(view.rulings.leans_on, memories)):
-                del self._views[scope]
+                self._behind_the_edits.add(scope)
 
     def _refresh_views(self, old: Memory | None, new: Memory) -> None:
         for view in self._views.values():

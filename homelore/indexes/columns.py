@@ -1,6 +1,7 @@
 """What ranking needs of every memory, as arrays indexed by slot."""
 
 import zlib
+from collections.abc import Collection
 from typing import TypeVar
 
 import numpy as np
@@ -39,6 +40,13 @@ def with_room(array: NDArray[Scalar], slot: int) -> NDArray[Scalar]:
     return grown
 
 
+def top(values: NDArray[np.floating], most: int) -> Slots:
+    """Where the highest values stand, the highest first. Of equals, the first wins."""
+    floor = np.partition(values, -most)[-most] if 0 < most < len(values) else -np.inf
+    contenders = np.flatnonzero(values >= floor)
+    return contenders[np.argsort(-values[contenders], kind="stable")[:most]]
+
+
 class Columns:
     def __init__(self) -> None:
         self._rows = np.zeros(0, ROW)
@@ -66,6 +74,20 @@ class Columns:
         self._rows["visible"][memory.slot] = False
         self._table = None
 
+    def last_saved(self, most: int) -> Slots:
+        return np.flatnonzero(self._rows["visible"])[-most:]
+
+    def newest(self, slots: Slots, most: int, before: Memory | None = None) -> Slots:
+        """In the order of `Memory.order`, backwards."""
+        day, at = self._rows["first_day"][slots], self._rows["said_at"][slots]
+        if before:
+            its_day, (its_time, its_slot) = before.period.first.toordinal(), before.said
+            sooner = (at < its_time) | ((at == its_time) & (slots < its_slot))
+            older = (day < its_day) | ((day == its_day) & sooner)
+            slots, day, at = slots[older], day[older], at[older]
+        recent = day >= (np.partition(day, -most)[-most] if most < len(day) else 0)
+        return slots[recent][np.lexsort((slots[recent], at[recent], day[recent]))[::-1][:most]]
+
     def table(self) -> "Table":
         self._table = self._table or Table(self._rows)
         return self._table
@@ -76,7 +98,8 @@ class Table:
 
     def __init__(self, rows: NDArray[np.void]) -> None:
         self.slots: Slots = np.flatnonzero(rows["visible"])
-        self.columns = {name: rows[name][self.slots] for name in ROW.names or ()}
+        visible = rows.take(self.slots)
+        self.columns = {name: visible[name].copy() for name in ROW.names or ()}
         self._position = np.full(len(rows) + 1, -1, np.intp)
         self._position[self.slots] = np.arange(len(self.slots))
         given, author = self.columns["time_given"], self.columns["author"]
@@ -95,7 +118,8 @@ class Table:
         found = self._position[np.minimum(slots, len(self._position) - 1)]
         return found[found >= 0]
 
-    def mask(self, slots: set[int]) -> NDArray[np.bool_]:
+    def mask(self, *groups: Collection[int]) -> NDArray[np.bool_]:
         mask = np.zeros(len(self), np.bool_)
-        mask[self.positions(np.fromiter(slots, np.intp, len(slots)))] = True
+        for slots in groups:
+            mask[self.positions(np.fromiter(slots, np.intp, len(slots)))] = True
         return mask

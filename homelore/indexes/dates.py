@@ -30,11 +30,13 @@ class KeptDate:
     memory: Memory
     implied: bool = False
 
+    def is_due_in(self, year: int) -> bool:
+        return year == self.year if self.once else year >= (self.year or 0)
+
     def falls_in(self, window: Period) -> Iterator[date]:
         for year in range(window.first.year, window.last.year + 1):
             day = falls_on(year, self.month, self.day)
-            due = year == self.year if self.once else year >= (self.year or 0)
-            if due and window.first <= day <= window.last:
+            if self.is_due_in(year) and window.first <= day <= window.last:
                 yield day
 
 
@@ -47,6 +49,9 @@ class Dates:
         self._doubted: dict[Key, Memory] = {}
         self._clashes: dict[Key, list[KeptDate]] = {}
         self._amendments = Amendments()
+        self._by_entity: dict[str, list[KeptDate]] = {}
+        self._by_day: dict[tuple[int, int], list[KeptDate]] = {}
+        self._unread: list[Memory] | None = None
 
     def amend(self, amendments: Amendments) -> None:
         self._amendments, self._kept = amendments, None
@@ -69,6 +74,21 @@ class Dates:
 
     def current(self) -> list[KeptDate]:
         return list(self._settle().values())
+
+    def of(self, entity: str) -> list[KeptDate]:
+        self._settle()
+        return self._by_entity.get(entity, [])
+
+    def given_by(self, memory: Memory) -> list[KeptDate]:
+        is_dated = memory.slot in self._dated
+        return [kept for kept in self.current() if kept.memory is memory] if is_dated else []
+
+    def within(self, window: Period) -> Iterator[tuple[date, KeptDate]]:
+        self._settle()
+        for year in range(window.first.year, window.last.year + 1):
+            for (month, day_of_month), dates in self._by_day.items():
+                if window.first <= (day := falls_on(year, month, day_of_month)) <= window.last:
+                    yield from ((day, kept) for kept in dates if kept.is_due_in(year))
 
     def death(self, entity: str) -> KeptDate | None:
         return self._settle().get((entity, DEATH))
@@ -99,6 +119,12 @@ class Dates:
 
     def unread(self) -> list[Memory]:
         """Memories that seem to hold a yearly date which is still unknown, newest first."""
+        self._settle()
+        if self._unread is None:
+            self._unread = self._find_unread()
+        return self._unread
+
+    def _find_unread(self) -> list[Memory]:
         known = {key[:2] for key in self._settle()}
 
         def is_settled(memory: Memory) -> bool:
@@ -138,6 +164,10 @@ class Dates:
                 last = [self._keep(self._kept, kept) for kept in new]
             for memory, links in notes:
                 _add_years(self._kept, memory, links)
+            self._by_entity, self._by_day, self._unread = {}, {}, None
+            for kept in self._kept.values():
+                self._by_entity.setdefault(kept.entity, []).append(kept)
+                self._by_day.setdefault((kept.month, kept.day), []).append(kept)
         return self._kept
 
     def _read(

@@ -6,29 +6,31 @@ from itertools import product
 from typing import NamedTuple
 
 from homelore.indexes.amendments import Amendments, amendments_of, edge_of_tie
+from homelore.indexes.claims import Tally
 from homelore.indexes.doubles import set_apart
 from homelore.indexes.identity import (
     EXACTLY,
     Alias,
+    Apart,
     Born,
+    Called,
     Claim,
-    Claims,
-    Described,
     Marked,
+    Named,
     Nickname,
+    Ordered,
     Tie,
-    Used,
     role_of_label,
 )
 from homelore.indexes.joining import joined_names
-from homelore.indexes.kinship import LATE_SPOUSE, Kinship, Relatives, Span
+from homelore.indexes.kinship import LATE_SPOUSE, NEVER, Kinship, Relatives, Span
 from homelore.indexes.memory import Moment
 from homelore.indexes.namesakes import Namesake
 from homelore.indexes.relatives import RelativeFinder
 from homelore.indexes.rulings import Rulings
 from homelore.indexes.someone import Someone
 from homelore.indexes.traits import Traits
-from homelore.schema.kin import KIN_WORDS, word_for
+from homelore.schema.kin import FAMILY_ROLES, KIN_WORDS, word_for
 from homelore.understanding.references import FAMILY, Reference, Step, is_elders_name
 from homelore.understanding.terms import PERSON, PET
 
@@ -44,8 +46,8 @@ class Meant(NamedTuple):
 
 
 class Directory:
-    def __init__(self, claims: Claims, rulings: Rulings) -> None:
-        ordered = sorted(claims.in_order() + rulings.claims, key=lambda item: item[1])
+    def __init__(self, claims: Tally, rulings: Rulings) -> None:
+        ordered = sorted(claims.ordered + rulings.claims, key=lambda item: item[1])
         self.amendments = Amendments()
         self._doubles: dict[str, str] = {}  # From a bare name to its second bearer.
         self._learn(ordered, claims)
@@ -65,36 +67,48 @@ class Directory:
             self._learn(ordered, claims)
             self._doubles = doubles
 
-    def _learn(self, ordered: list[tuple[Claim, Moment]], claims: Claims) -> None:
+    def _learn(self, ordered: Ordered, claims: Tally) -> None:
         self.names = joined_names(ordered)
         self.kinship = Kinship()
         self.traits = Traits()
         self._finder = RelativeFinder(self.names, self.kinship, self.traits)
         self._unnamed: dict[str, Someone] = {}
-        self._options: dict[Reference, Relatives] = {}
         self._company: dict[str, set[str]] = defaultdict(set)
+        self._forget_answers()
         for someone in self.names.everyone():
             if len(someone.genders) == 1:  # From a title, if nothing else.
                 self.traits.add(someone.key, min(someone.genders), 1)
+        told = [(claim, at) for claim, at in ordered if isinstance(claim, Marked | Born | Tie)]
         for stage in (_NAMED, _CALLED, _RELATIVE):
-            for claim, moment in ordered:
-                if isinstance(claim, Marked | Born) and _stage(claim) == stage:
+            due = [(claim, moment) for claim, moment in told if _stage(claim) == stage]
+            for claim, moment in due:
+                if not isinstance(claim, Tie):
                     self._add_trait(claim, moment, claims)
-            for claim, moment in ordered:
-                if isinstance(claim, Tie) and _stage(claim) == stage:
+            for claim, moment in due:
+                if isinstance(claim, Tie):
                     self._add_tie(claim, moment, claims)
             self._options.clear()
-        self._used = [claim for claim, _ in ordered if isinstance(claim, Used)]
-        self._known_to: dict[str, set[str]] = defaultdict(set)
-        self._topics: dict[str, set[str]] = defaultdict(set)
-        owner = self.names.owner
-        for claim, _ in ordered:
-            if isinstance(claim, Used) and not claim.who.steps and claim.who.base in owner:
-                self._known_to[owner[claim.who.base].key].add(owner[claim.author].key)
-            elif isinstance(claim, Described) and claim.key in owner:
-                self._topics[owner[claim.key].key].update(claim.topics)
-                others = (owner[key].key for key in claim.company if key in owner)
-                self._company[owner[claim.key].key].update(filter(self.is_being, others))
+        self._called = [claim.who for claim, _ in ordered if isinstance(claim, Called)]
+
+    def extend(self, gained: Tally) -> bool:
+        """Take in claims about outsiders, without joining names anew. False if there are others.
+
+        It is quick, and right in all but who may turn out to be who. Only a new directory is exact.
+        """
+        if not all(_is_slight(claim) for claim, _ in gained.ordered):
+            return False
+        for claim, moment in gained.ordered:
+            if isinstance(claim, Named):
+                self.names.admit(claim, moment)
+        self._forget_answers()
+        for claim, moment in gained.ordered:
+            self.names.note_evidence(claim)
+            if isinstance(claim, Marked | Born):
+                self._add_trait(claim, moment, gained)
+            elif isinstance(claim, Tie):
+                self._add_tie(claim, moment, gained)
+        self._forget_answers()
+        return True
 
     def __getitem__(self, entity: str) -> Someone:
         return self.names.owner.get(entity) or self._unnamed[entity]
@@ -109,6 +123,8 @@ class Directory:
     def meant(self, reference: Reference, at: Moment = NOW) -> Meant:
         """A namesake or a sibling who comes along later doesn't unsettle earlier notes."""
         options = self.options(reference)
+        if len(options) == 1 and next(iter(options.values())).until == NEVER:
+            return Meant(tuple(options))
         open_ = [entity for entity, span in options.items() if at < span.until] or (
             [] if at == NOW else list(options)
         )
@@ -128,36 +144,33 @@ class Directory:
 
     def namesakes(self, reference: Reference) -> list[Namesake]:
         """Those among whom a note's context may choose, if there is more than one."""
-        people = [] if reference.steps else self.names.namesakes(reference.base)
-        if alike := not reference.steps and reference.base in self._doubles:
-            people = [self[entity] for entity in self.options(reference)]
-        # Of two in the family, the bare name belongs to the one who is known by it.
-        close = [who for who in people if self.names.is_close(who)]
-        close = [who for who in close if who in self.names.candidates(reference.base)] or close
-        return [
-            Namesake(
-                who.key,
-                who.first,
-                who in close,
-                frozenset(who.roles),
-                frozenset(self._company.get(who.key, ())).union(
-                    *(self.kinship.relatives(who.key, role) for role in ("sibling", "parent"))
-                ),
-                frozenset(self._known_to.get(who.key, ())),
-                frozenset(self._topics.get(who.key, ())),
-                frozenset(
-                    () if is_elders_name(reference.base) else self.kinship.told(who.key, "child")
-                ),
-                alike,
-            )
-            for who in (people if len(people) > 1 else ())
-        ]
+        if reference not in self._namesakes:
+            self._namesakes[reference] = [] if reference.steps else self._sharing(reference)
+        return self._namesakes[reference]
+
+    def sense(self, reference: Reference) -> object:
+        """All that linking takes from here about one reference."""
+        if reference not in self._senses:
+            options = self.options(reference)
+            owner = self.names.owner.get(reference.base)
+            fits = [
+                (
+                    entity,
+                    span if len(options) > 1 else span.until,
+                    self.is_being(entity),
+                    self[entity].name.islower(),
+                    tuple(self[entity].names),
+                )
+                for entity, span in options.items()
+            ]
+            self._senses[reference] = owner and owner.key, fits, self.namesakes(reference)
+        return self._senses[reference]
 
     def called(self, word: str) -> list[str]:
         """Everyone whom somebody calls by this word for a parent."""
         given = [who for people in self._finder.called.get(word, {}).values() for who in people]
-        uses = (used.who for used in self._used if used.who.steps)
-        said = [who for use in uses if use.steps[0].called == word for who in self.options(use)]
+        uses = (use for use in self._called if use.steps[0].called == word)
+        said = [who for use in uses for who in self.options(use)]
         return list(dict.fromkeys(given or said))
 
     def kind(self, entity: str, role: str) -> str | None:
@@ -186,18 +199,50 @@ class Directory:
     def is_named(self, entity: str) -> bool:
         return entity in self.names.owner
 
+    def _forget_answers(self) -> None:
+        self._options: dict[Reference, Relatives] = {}
+        self._namesakes: dict[Reference, list[Namesake]] = {}
+        self._senses: dict[Reference, object] = {}
+
+    def _sharing(self, reference: Reference) -> list[Namesake]:
+        key = reference.base
+        alike = key in self._doubles
+        people = (
+            [self[who] for who in self.options(reference)] if alike else self.names.namesakes(key)
+        )
+        if len(people) < 2:
+            return []
+        # Of two in the family, the bare name belongs to the one who is known by it.
+        close = [who for who in people if self.names.is_close(who)]
+        close = [who for who in close if who in self.names.candidates(key)] or close
+        return [
+            Namesake(
+                who.key,
+                tuple(who.names),
+                who.first,
+                who in close,
+                frozenset(who.roles),
+                frozenset(self._company.get(who.key, ())).union(
+                    *(self.kinship.relatives(who.key, role) for role in ("sibling", "parent"))
+                ),
+                frozenset(() if is_elders_name(key) else self.kinship.told(who.key, "child")),
+                alike,
+            )
+            for who in people
+        ]
+
     def _named(self, key: str) -> Relatives:
         named = self._finder.named(key.removeprefix(EXACTLY) or key)
         return named | self._finder.named(self._doubles[key]) if key in self._doubles else named
 
-    def _add_trait(self, claim: Marked | Born, moment: Moment, claims: Claims) -> None:
+    def _add_trait(self, claim: Marked | Born, moment: Moment, claims: Tally) -> None:
         for who in self.meant(claim.who, moment).entities:
             if isinstance(claim, Born):
                 self.traits.born[who] = claim.day
             elif claim.firm or not claim.who.steps:
-                self.traits.add(who, claim.trait, claims.votes(claim))
+                self.traits.add(who, claim.trait, claims.votes_for(claim))
 
-    def _add_tie(self, tie: Tie, moment: Moment, claims: Claims) -> None:
+    def _add_tie(self, tie: Tie, moment: Moment, claims: Tally) -> None:
         ends = [self.meant(end, moment).entities for end in (tie.who, tie.whose)]
         for who, whose in product(*ends):
             who = self._namesake_in_role(tie, whose) or who
@@ -252,7 +297,7 @@ class Directory:
         )
         return fitting[0] if len(fitting) == 1 and otherwise else None
 
-    def _nicknames(self, ordered: list[tuple[Claim, Moment]]) -> Iterator[tuple[Claim, Moment]]:
+    def _nicknames(self, ordered: Ordered) -> Iterator[tuple[Claim, Moment]]:
         """Aliases for those known only by a nickname, or as Nonna, whom one relative fits."""
         for claim, moment in ordered:
             if isinstance(claim, Tie) and claim.role == "parent" and not claim.who.steps:
@@ -305,6 +350,15 @@ class Directory:
         type_ = PET if step.role == "pet" else PERSON
         self._unnamed.setdefault(key, Someone(key, NOW, {key: name}, type=type_, declared=True))
         return key
+
+
+def _is_slight(claim: Claim) -> bool:
+    """Whether a claim leaves the family tree, and who goes by which name, as they are."""
+    if isinstance(claim, Tie):
+        return claim.role not in (*FAMILY_ROLES, "ex") and not claim.who.steps
+    return (
+        not claim.author if isinstance(claim, Named) else isinstance(claim, Marked | Born | Apart)
+    )
 
 
 def _stage(claim: Tie | Marked | Born) -> int:

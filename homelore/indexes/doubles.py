@@ -2,10 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from dataclasses import replace
 from typing import NamedTuple
 
-from homelore.indexes.identity import SECOND, Claim, Marked, Named, Same, Tie
+from msgspec.structs import replace
+
+from homelore.indexes.identity import SECOND, Claim, Marked, Named, Ordered, Same, Tie
 from homelore.indexes.kinship import Kinship
 from homelore.indexes.memory import Moment
 from homelore.indexes.names import Names
@@ -16,8 +17,6 @@ from homelore.understanding.terms import PERSON
 _ELDERS = ("parent", "grandparent", "aunt_or_uncle")
 _EXCLUSIVE = ("child", "sibling", "spouse")  # Nobody is two of these to one person.
 _FRIENDS = ("friend", "best_friend")
-
-Ordered = list[tuple[Claim, Moment]]
 
 
 class _Place(NamedTuple):

@@ -56,6 +56,9 @@ class Graph:
         stated = self._of_memory.get(memory.slot, [])
         return [(statement, self._timeline(edge)) for edge, statement in stated]
 
+    def count_of(self, memory: Memory) -> int:
+        return len(self._of_memory.get(memory.slot, ()))
+
     def relations(self, entity: str) -> list[Timeline]:
         timelines = [self._timeline(edge) for edge in sorted(self._touching.get(entity, ()))]
         return sorted(timelines, key=lambda timeline: timeline.statements[0].order)

@@ -1,9 +1,10 @@
 """What memories claim about who is who. The directory is a function of these claims alone."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from datetime import date
 from itertools import permutations
+
+from msgspec import Struct
 
 from homelore.indexes.memory import Memory, Moment
 from homelore.schema.kin import (
@@ -19,7 +20,7 @@ from homelore.schema.notes import Entity, Fact, Relation, SpecialDate
 from homelore.schema.periods import exists
 from homelore.schema.readings import SUBJECT
 from homelore.schema.vocabulary import BIRTHDAY, DEATH
-from homelore.understanding.lexicon import is_short_for, topics_of
+from homelore.understanding.lexicon import is_short_for
 from homelore.understanding.references import (
     FAMILY,
     Reference,
@@ -32,17 +33,14 @@ from homelore.understanding.references import (
 from homelore.understanding.terms import PERSON, PET, entity_type, occasion_key, species_in
 from homelore.understanding.words import split
 
-_VOTES_COUNTED = 5
-_NAMES_COMPARED = _TOPICS_KEPT = 20  # Of one note.
-_SMALL_COMPANY = 4
+_NAMES_COMPARED = 20  # Of one note.
 
 # No name has a key that starts with either, so none is joined to one that does.
 EXACTLY = "="  # Before a key: its own bearer, and no namesake.
 SECOND = "#"  # Before a key: the later of two who have only this name.
 
 
-@dataclass(frozen=True, slots=True)
-class Named:
+class Named(Struct, frozen=True, gc=False):
     key: str
     written: str
     type: str | None = None
@@ -50,15 +48,13 @@ class Named:
     author: bool = False
 
 
-@dataclass(frozen=True, slots=True)
-class Alias:
+class Alias(Struct, frozen=True, gc=False):
     key: str
     alias: str
     written: str
 
 
-@dataclass(frozen=True, slots=True)
-class Tie:
+class Tie(Struct, frozen=True, gc=False):
     """`who` is the `role` of `whose`."""
 
     who: Reference
@@ -68,131 +64,69 @@ class Tie:
     called: str | None = None  # It rests only on their being called this: "Mama" may be a wife.
 
 
-@dataclass(frozen=True, slots=True)
-class Marked:
+class Marked(Struct, frozen=True, gc=False):
     who: Reference
     trait: str
     firm: bool = True
 
 
-@dataclass(frozen=True, slots=True)
-class Born:
+class Born(Struct, frozen=True, gc=False):
     who: Reference
     day: date
 
 
-@dataclass(frozen=True, slots=True)
-class Nickname:
+class Nickname(Struct, frozen=True, gc=False):
     """A name for somebody whom the note gives only as a relative."""
 
     key: str
     relative: Reference
 
 
-@dataclass(frozen=True, slots=True)
-class Apart:
+class Apart(Struct, frozen=True, gc=False):
     """One note uses both of two like names, so neither is taken for short for the other."""
 
     one: str
     other: str
 
 
-@dataclass(frozen=True, slots=True)
-class Used:
-    """An author wrote this full name, or this word for a parent."""
+class Called(Struct, frozen=True, gc=False):
+    """Somebody was spoken of as "Mum", or by another such word."""
 
     who: Reference
-    author: str
 
 
-@dataclass(frozen=True, slots=True)
-class Described:
-    """What a note that gave somebody's full name spoke of, and who else it named."""
-
-    key: str
-    topics: tuple[str, ...]
-    company: tuple[str, ...]
-
-
-@dataclass(frozen=True, slots=True)
-class Same:
+class Same(Struct, frozen=True, gc=False):
     """Joined by hand."""
 
     one: str
     other: str
 
 
-@dataclass(frozen=True, slots=True)
-class Parted:
+class Parted(Struct, frozen=True, gc=False):
     """Set apart by hand: from one other name, or from all."""
 
     one: str
     other: str | None = None
 
 
-@dataclass(frozen=True, slots=True)
-class Titled:
+class Titled(Struct, frozen=True, gc=False):
     """The name to show was chosen by hand: just this one, or else this key's fullest form."""
 
     key: str
     name: str | None
 
 
-@dataclass(frozen=True, slots=True)
-class Typed:
+class Typed(Struct, frozen=True, gc=False):
     key: str
     type: str
 
 
 ByHand = Same | Parted | Titled | Typed
-Claim = Named | Alias | Tie | Marked | Born | Nickname | Apart | Used | Described | ByHand
+Claim = Named | Alias | Tie | Marked | Born | Nickname | Apart | Called | ByHand
+Ordered = list[tuple[Claim, Moment]]  # Each with when it was first made.
 
 
-class Claims:
-    """The distinct claims, each with the moments at which it was made."""
-
-    def __init__(self, *, counts_ties: bool = False) -> None:
-        self._counts_ties = counts_ties  # To say a relation again may overrule an edit.
-        self._moments: dict[Claim, set[Moment]] = {}
-        self._first: dict[Claim, Moment] = {}
-        self.changed = True  # Most notes repeat what is known, and leave this alone.
-
-    def add(self, memory: Memory, references: dict[str, Reference]) -> None:
-        for claim in set(_claims(memory, references)):
-            moments = self._moments.setdefault(claim, set())
-            moments.add(memory.said)
-            if claim not in self._first or memory.said < self._first[claim]:
-                self._first[claim] = memory.said
-                self.changed = True
-            self.changed |= self._is_counted(claim)
-
-    def remove(self, memory: Memory, references: dict[str, Reference]) -> None:
-        for claim in set(_claims(memory, references)):
-            self.changed |= self._is_counted(claim) or self._first[claim] == memory.said
-            moments = self._moments[claim]
-            moments.remove(memory.said)
-            if not moments:
-                del self._moments[claim], self._first[claim]
-            elif self._first[claim] == memory.said:
-                self._first[claim] = min(moments)
-
-    def in_order(self) -> list[tuple[Claim, Moment]]:
-        return sorted(self._first.items(), key=lambda item: (item[1], repr(item[0])))
-
-    def votes(self, claim: Marked) -> int:
-        return 100 if claim.firm else min(len(self._moments[claim]), _VOTES_COUNTED)
-
-    def last_slot(self, claim: Claim, first: Moment) -> int:
-        return max(slot for _, slot in self._moments.get(claim, [first]))
-
-    def _is_counted(self, claim: Claim) -> bool:
-        if isinstance(claim, Tie):
-            return self._counts_ties
-        voting = isinstance(claim, Marked) and not claim.firm
-        return voting and len(self._moments[claim]) <= _VOTES_COUNTED
-
-
-def _claims(memory: Memory, who: dict[str, Reference]) -> Iterator[Claim]:
+def claims_in(memory: Memory, who: dict[str, Reference]) -> Iterator[Claim]:
     meaning, author = memory.meaning, memory.note.author
     yield Named(name_key(author), author, PERSON, author=True)
     for mention in meaning.mentions:
@@ -212,21 +146,7 @@ def _claims(memory: Memory, who: dict[str, Reference]) -> Iterator[Claim]:
     yield from _by_pronouns(memory, who)
     yield from _apart([mention.name for mention in meaning.mentions if mention.sure])
     yield from _apart([entity.name for entity in memory.note.entities])
-    for reference in who.values():
-        base, steps = reference
-        if (len(steps) == 1 and steps[0].called) or (not steps and " " in base):
-            yield Used(reference, name_key(author))
-    yield from _described(memory, who)
-
-
-def _described(memory: Memory, who: dict[str, Reference]) -> Iterator[Described]:
-    sure = (who[mention.name] for mention in memory.meaning.mentions if mention.sure)
-    keys = {base for base, steps in sure if not steps} - {name_key(memory.note.author)}
-    if full := [key for key in keys if " " in key]:
-        topics = tuple(sorted(topics_of(memory.note.text))[:_TOPICS_KEPT])
-        # A guest list says nothing of who keeps whom company.
-        company = tuple(sorted(keys)) if len(keys) <= _SMALL_COMPANY else ()
-        yield from (Described(key, topics, company) for key in full)
+    yield from (Called(one) for one in who.values() if len(one.steps) == 1 and one.steps[0].called)
 
 
 def _by_pronouns(memory: Memory, who: dict[str, Reference]) -> Iterator[Marked]:
@@ -341,7 +261,7 @@ def _of_date(special: SpecialDate, owner: Reference) -> Iterator[Claim]:
 def _apart(names: list[str]) -> Iterator[Apart]:
     keys = [name_key(name) for name in names[:_NAMES_COMPARED]]
     for short, other in permutations(keys, 2):
-        given = name_parts(other).words[:1]
+        given = name_parts(other).words[:1] if " " not in short else ()
         if name_parts(short).words == (other,) or (given and is_short_for(short, given[0])):
             yield Apart(min(short, other), max(short, other))
 

@@ -56,6 +56,8 @@ class Kinship:
     def __init__(self) -> None:
         self._told: dict[tuple[str, str], Relatives] = defaultdict(dict)
         self._found: dict[tuple[str, str], Relatives] = {}
+        self._touching: dict[str, set[tuple[str, str]]] = defaultdict(set)
+        self._ranks: dict[tuple[str, str], int] = {}  # The order in which they were first told.
 
     def add(self, who: str, role: str, whose: str, moment: Moment, *, ended: bool) -> None:
         """Relations must arrive in the order in which they were said."""
@@ -64,6 +66,9 @@ class Kinship:
         sides = [(who, role, whose), *([(whose, INVERSE[role], who)] if role in INVERSE else [])]
         for one, its_role, other in sides:
             relatives = self._told[other, its_role]
+            self._ranks.setdefault((other, its_role), len(self._ranks))
+            for end in (one, other):
+                self._touching[end].add((other, its_role))
             since = relatives[one].since if one in relatives else moment
             relatives[one] = Span(since, moment if ended else NEVER)
             for former in ("spouse", "partner") if its_role == "ex" else ():
@@ -76,15 +81,15 @@ class Kinship:
 
     def roles(self, whose: str) -> list[str]:
         """Every role that somebody was said to have towards them."""
-        return [role for (other, role), people in self._told.items() if other == whose and people]
+        return [role for other, role in self._around(whose) if other == whose]
 
     def ties_of(self, entity: str) -> list[tuple[str, str, str, Span]]:
         """Who is what to whom, in all that was told. Of a role and its inverse, this one's own."""
         return [
             (who, role, whose, span)
-            for (whose, role), people in self._told.items()
+            for whose, role in self._around(entity)
             if role != LATE_SPOUSE
-            for who, span in people.items()
+            for who, span in self._told[whose, role].items()
             if who == entity or (whose == entity and role not in INVERSE)
         ]
 
@@ -92,6 +97,9 @@ class Kinship:
         if (whose, role) not in self._found:
             self._found[whose, role] = self._infer(whose, role)
         return self._found[whose, role]
+
+    def _around(self, entity: str) -> list[tuple[str, str]]:
+        return sorted(self._touching.get(entity, ()), key=self._ranks.__getitem__)
 
     def _infer(self, whose: str, role: str) -> Relatives:
         found = dict(self.told(whose, role))

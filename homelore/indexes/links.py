@@ -4,14 +4,15 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from homelore.indexes.acquaintance import Acquaintance, Clue, beside, written_by
 from homelore.indexes.directory import Directory, Meant
 from homelore.indexes.memory import Memory
-from homelore.indexes.namesakes import Context, likeliest
+from homelore.indexes.namesakes import Clues, Context, Namesake, likeliest
 from homelore.schema.kin import INVERSE, kin_of_label
 from homelore.schema.periods import falls_on
 from homelore.schema.readings import SUBJECT
 from homelore.schema.vocabulary import BIRTHDAY
-from homelore.understanding.lexicon import is_ordinary
+from homelore.understanding.lexicon import is_ordinary, topics_of
 from homelore.understanding.references import FAMILY, Reference, is_group, name_key, parse_reference
 
 _COUPLES = ("spouse", "partner", "ex")
@@ -24,6 +25,8 @@ class Links(NamedTuple):
     subjects: tuple[str, ...]  # Those it is mainly about.
     author: str
     author_by_default: bool = False  # They are in `about` only because no other person is.
+    weighed: tuple[str, ...] = ()  # The namesakes among whom its context had to choose,
+    clues: tuple[Clue, ...] = ()  # and what in it may count for one of them.
 
     def entities(self, name: str) -> tuple[str, ...]:
         return self.who[name].entities if name in self.who else ()
@@ -36,12 +39,23 @@ class Links(NamedTuple):
         return self._replace(who=who, about=kept(self.about), subjects=kept(self.subjects))
 
 
-def link(memory: Memory, references: dict[str, Reference], directory: Directory) -> Links:
+def link(
+    memory: Memory, references: dict[str, Reference], directory: Directory, known: Acquaintance
+) -> Links:
     meaning = memory.meaning
     author = directory.names.owner[name_key(memory.note.author)].key
     who = _resolve(memory, references, directory)
-    who |= _by_context(memory, references, who, author, directory)
-    who |= _named_outright(memory, who)
+    weighed: list[str] = []
+    offered: frozenset[Clue] = frozenset()
+    if contested := _contested(memory, references, who, directory):
+        clues = _clues(memory, who, author, directory)
+        offered = clues.all()
+        for namesakes in contested.values():
+            weighed += (one.entity for one in namesakes)
+            namesakes[:] = (clues.applied(n, known.shared(n.names, offered)) for n in namesakes)
+        who |= _by_context(memory, references, who, author, contested)
+    if any(meant.candidates for meant in who.values()):
+        who |= _named_outright(memory, who)
     if directory.amendments.relations:
         who |= _no_longer_so_related(memory, who, directory)
     for name in list(_babies_named_after_others(memory, who, directory)):
@@ -84,7 +98,15 @@ def link(memory: Memory, references: dict[str, Reference], directory: Directory)
         *([author] if personal else []),
     ]
     by_default = [author] if alone and author not in about else []
-    return Links(who, tuple(dict.fromkeys(about + by_default)), subjects, author, bool(by_default))
+    return Links(
+        who,
+        tuple(dict.fromkeys(about + by_default)),
+        subjects,
+        author,
+        bool(by_default),
+        tuple(weighed),
+        tuple(offered),
+    )
 
 
 def _resolve(
@@ -102,12 +124,35 @@ def _resolve(
     return who
 
 
+def _contested(
+    memory: Memory, references: dict[str, Reference], who: dict[str, Meant], directory: Directory
+) -> dict[str, list[Namesake]]:
+    """The names in a note that several people had by then."""
+    contested = {}
+    for name in who:
+        if namesakes := directory.namesakes(references[name]):
+            known = [one for one in namesakes if one.since <= memory.said]
+            if len(known) > 1 and references[name].base != name_key(memory.note.author):
+                contested[name] = known
+    return contested
+
+
+def _clues(memory: Memory, who: dict[str, Meant], author: str, directory: Directory) -> Clues:
+    present = {author, *(entity for meant in who.values() for entity in meant.entities)}
+    beings = filter(directory.is_being, present)
+    return Clues(
+        company={beside(key): entity for entity in beings for key in directory[entity].names},
+        author=set(map(written_by, directory[author].names)),
+        topics=topics_of(memory.note.text),
+    )
+
+
 def _by_context(
     memory: Memory,
     references: dict[str, Reference],
     who: dict[str, Meant],
     author: str,
-    directory: Directory,
+    contested: dict[str, list[Namesake]],
 ) -> dict[str, Meant]:
     """What the rest of the note makes of each name that several people share."""
     aliases: dict[str, list[str]] = defaultdict(list)
@@ -115,11 +160,8 @@ def _by_context(
         aliases[name_key(entity.name)] += entity.aliases
     named = frozenset(entity for meant in who.values() for entity in meant.entities)
     settled = {}
-    for name in who:
+    for name, namesakes in contested.items():
         reference = references[name]
-        namesakes = [one for one in directory.namesakes(reference) if one.since <= memory.said]
-        if len(namesakes) < 2 or reference.base == name_key(memory.note.author):
-            continue
         others = aliases.get(reference.base, [])
         if others and not namesakes[0].alike:  # "My brother Seán" says which Seán.
             also = {entity for alias in others if alias in who for entity in who[alias].entities}

@@ -15,8 +15,8 @@ class NameForms:
         self._by_title: dict[str, list[str]] = defaultdict(list)
         self._by_first: dict[str, list[str]] = defaultdict(list)
         self._by_last: dict[str, list[str]] = defaultdict(list)
-        for key, someone in owner.items():
-            self._index(key, someone)
+        for key in owner:
+            self.index(key)
 
     def longer(self, key: str) -> list[str]:
         title, words = name_parts(key)
@@ -40,8 +40,8 @@ class NameForms:
     def with_surname(self, word: str) -> list[str]:
         return self._by_last.get(word, [])
 
-    def _index(self, key: str, someone: Someone) -> None:
-        title, words = name_parts(key)
+    def index(self, key: str) -> None:
+        someone, (title, words) = self._owner[key], name_parts(key)
         written = someone.names[key].split()
         thing = written[-1].islower() and (someone.type or any(map(is_ordinary, words)))
         if len(words) + bool(title) < 2 or (someone.type != PERSON and thing):

@@ -33,7 +33,7 @@ class Names:
         for claim, _ in claims:
             # Parents call each other Mum and Dad, which says nothing of who they are.
             if not (isinstance(claim, Tie) and claim.called and _pair(claim) in couples):
-                self._note_evidence(claim)
+                self.note_evidence(claim)
         self.forms = NameForms(self.owner)
 
     def candidates(self, key: str) -> list[Someone]:
@@ -92,6 +92,14 @@ class Names:
         for key in gone.names:
             self.owner[key] = kept
 
+    def admit(self, claim: Named, moment: Moment) -> None:
+        """Take in a name after the joining. One that may be short for another is left to that."""
+        if claim.key in self.owner:
+            self._add(claim, moment, own=False)
+        elif not self.candidates(claim.key):
+            self._add(claim, moment)
+            self.forms.index(claim.key)
+
     def _add(self, claim: Named, moment: Moment, *, own: bool = True) -> None:
         someone = self.owner.setdefault(claim.key, Someone(claim.key, moment))
         written = someone.names.setdefault(claim.key, claim.written)
@@ -107,7 +115,7 @@ class Names:
         someone.declared |= claim.declared
         someone.author |= claim.author
 
-    def _note_evidence(self, claim: Claim) -> None:
+    def note_evidence(self, claim: Claim) -> None:
         if isinstance(claim, Tie):
             who, whose = self.owner.get(claim.who.base), self.owner.get(claim.whose.base)
             if who and whose and not claim.who.steps:

@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
+from homelore.indexes.acquaintance import Clue
 from homelore.indexes.memory import Moment
 from homelore.schema.kin import TRADES
-from homelore.understanding.lexicon import topics_of
 from homelore.understanding.words import split, stem
 
 _TRADE, _COMPANY, _ACQUAINTANCE, _KINSHIP = 4, 2, 1, 1
@@ -13,14 +13,15 @@ _TO_OUTWEIGH_FAMILY = 2
 
 class Namesake(NamedTuple):
     entity: str
+    names: tuple[str, ...]
     since: Moment
     close: bool
     roles: frozenset[str]  # What they are to others, as it was written: "tutors", "dentist_of".
     company: frozenset[str]  # Those they have a relation with, or were named beside.
-    known_to: frozenset[str]  # The authors who have written their full name.
-    topics: frozenset[str]  # What the notes with their full name spoke of.
     children: frozenset[str]
     alike: bool  # They have no other name to go by, so the bare one is nobody's by default.
+    is_known_to_author: bool = False  # The note's author has written their full name.
+    shares_topic: bool = False  # A note with their full name spoke of the same thing.
 
 
 class Context(NamedTuple):
@@ -28,6 +29,25 @@ class Context(NamedTuple):
     others: frozenset[str]  # Who else the note names.
     text: str
     roles: frozenset[str]  # What the note says that the name's bearer is to somebody.
+
+
+class Clues(NamedTuple):
+    """What one note offers for telling its namesakes apart."""
+
+    company: dict[Clue, str]  # Each with the entity that it is a name of.
+    author: set[Clue]
+    topics: frozenset[Clue]
+
+    def all(self) -> frozenset[Clue]:
+        return self.topics.union(self.company, self.author)
+
+    def applied(self, who: Namesake, shared: set[Clue]) -> Namesake:
+        """A namesake, with what these shared clues add to the case for them."""
+        return who._replace(
+            company=who.company | {self.company[clue] for clue in shared & self.company.keys()},
+            is_known_to_author=not shared.isdisjoint(self.author),
+            shares_topic=not shared.isdisjoint(self.topics),
+        )
 
 
 def likeliest(namesakes: list[Namesake], context: Context) -> list[str]:
@@ -48,8 +68,7 @@ def likeliest(namesakes: list[Namesake], context: Context) -> list[str]:
     }
     close = [who.entity for who in namesakes if who.close]
     if len(close) != 1:  # A topic is too slight to set against the family's own.
-        topics = topics_of(context.text)
-        score = {who.entity: 2 * score[who.entity] + bool(who.topics & topics) for who in namesakes}
+        score = {who.entity: 2 * score[who.entity] + who.shares_topic for who in namesakes}
     best, second = sorted(score, key=score.__getitem__, reverse=True)[:2]
     if len(close) != 1:
         return [best] if score[best] > score[second] else close or list(score)
@@ -67,11 +86,11 @@ def likeliest(namesakes: list[Namesake], context: Context) -> list[str]:
 
 
 def _has_trade(who: Namesake, trades: frozenset[str]) -> bool:
-    words = {stem(word) for role in who.roles for word in split(role)}
+    words = {stem(word) for role in who.roles for word in split(role)} if trades else ()
     return any(word.endswith(stem(trade)) for trade in trades for word in words)
 
 
 def _nearness(who: Namesake, context: Context) -> int:
-    familiar = _KINSHIP if who.close else _ACQUAINTANCE * (context.author in who.known_to)
+    familiar = _KINSHIP if who.close else _ACQUAINTANCE * who.is_known_to_author
     company = who.company & (context.others | {context.author}) - {who.entity}
     return _COMPANY * len(company) + familiar

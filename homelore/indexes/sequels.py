@@ -3,7 +3,9 @@
 People spell a topic out the first time, and after that only hint at it.
 """
 
+from bisect import bisect_left
 from collections.abc import Callable, Iterator
+from datetime import date
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +13,7 @@ import numpy as np
 from homelore.indexes import drift
 from homelore.indexes.drift import Topic
 from homelore.indexes.links import Links
-from homelore.indexes.memory import Memory
+from homelore.indexes.memory import Memory, Moment
 from homelore.indexes.timeline import Statement
 from homelore.indexes.vectors import Vectors
 from homelore.models.embedder import Floats
@@ -22,7 +24,8 @@ from homelore.understanding import values
 from homelore.understanding.references import FAMILY
 from homelore.understanding.terms import are_rivals, concepts
 
-_WEIGHED = 12
+WEIGHED = 12  # The notes nearest to an attribute, of all that are about its owner.
+_RECALLED = 10  # The latest values that a note is compared with, besides the first.
 _ON_TOPIC = 0.22
 _QUOTED_CHARACTERS = 160
 
@@ -47,12 +50,6 @@ def centre(first: Topic, vectors: Vectors) -> Floats | None:
     return None if phrase is None or note is None else unit(phrase + note)
 
 
-def nearest(among: set[int], to: Floats, vectors: Vectors) -> list[int]:
-    slots = np.sort(np.fromiter(among, np.intp, len(among)))
-    best = np.argsort(-vectors.cosines(to, slots), kind="stable")[:_WEIGHED]
-    return list(map(int, slots[best]))
-
-
 def infer(
     stated: list[Topic], candidates: list[Candidate], vectors: Vectors, judge: Judge = by_weights
 ) -> Iterator[Topic]:
@@ -62,19 +59,20 @@ def infer(
     first = stated[0]
     wanted = vectors.phrases([first.phrase, first.statement.value])
     word_fits = np.nan_to_num(vectors.best_words([c.memory for c in candidates], wanted))
-    known = list(stated)
+    known = sorted(stated, key=_when_told)
     paired = zip(candidates, word_fits, strict=True)
     for candidate, fits in sorted(paired, key=lambda pair: pair[0].memory.order):
         memory = candidate.memory
-        earlier = [topic for topic in known if topic.statement.memory.order < memory.order]
-        if not earlier:
+        before = bisect_left(known, memory.order, key=_when_told)
+        if not before:
             continue
+        earlier = list(dict.fromkeys([known[0], *known[max(before - _RECALLED, 0) : before]]))
         last = max(earlier, key=lambda topic: topic.statement.order)
         if _is_about_something_else(candidate, first, vectors) or not _has_news(
             memory, first, last
         ):
             continue
-        signals = _evidence(candidate, earlier, last, vectors)
+        signals = _evidence(candidate, first, earlier, last, vectors)
         signals["attribute_fits_a_word"], signals["value_fits_a_word"] = map(float, fits)
         # Two short notes about one child are alike by the name alone.
         is_off_topic = signals["gives_no_hint"] and signals["attribute_fits"] < _ON_TOPIC
@@ -82,8 +80,12 @@ def infer(
             old, value = first.statement, _new_value(candidate, first, last, vectors)
             quoted = f"“{memory.note.text[:_QUOTED_CHARACTERS]}”"
             new = Statement(memory, 0, old.entity, old.attribute, value or quoted, inferred=True)
-            known.append(first._replace(statement=new))
-            yield known[-1]
+            known.insert(before, first._replace(statement=new))
+            yield known[before]
+
+
+def _when_told(topic: Topic) -> tuple[date, Moment]:
+    return topic.statement.memory.order
 
 
 def _is_about_something_else(candidate: Candidate, first: Topic, vectors: Vectors) -> bool:
@@ -131,11 +133,11 @@ def _own_fact(candidate: Candidate, first: Topic, vectors: Vectors) -> Topic | N
 
 
 def _evidence(
-    candidate: Candidate, earlier: list[Topic], last: Topic, vectors: Vectors
+    candidate: Candidate, first: Topic, earlier: list[Topic], last: Topic, vectors: Vectors
 ) -> dict[str, float]:
-    memory, links, first = candidate.memory, candidate.links, earlier[0]
+    memory, links = candidate.memory, candidate.links
     text, vector = memory.note.text, vectors.of(memory)
-    words = concepts(text)
+    words, phrases = concepts(text), {topic.phrase for topic in earlier}
     forms = values.forms_of(first.statement.value)
     has_form = bool(forms and values.find(forms[0], text))
     told = memory.meaning.facts_are_given
@@ -143,7 +145,7 @@ def _evidence(
     other_topics = [drift.spells_out_more(topic, first) for topic in candidate.topics]
     return {
         "bias": 1.0,
-        "attribute_fits": max(drift.cosine(vectors.phrase(t.phrase), vector) for t in earlier),
+        "attribute_fits": max(drift.cosine(vectors.phrase(one), vector) for one in phrases),
         "notes_alike": max(drift.cosine(vectors.of(t.statement.memory), vector) for t in earlier),
         "lead": candidate.lead,
         "attribute_words": len(first.key & words) / len(first.key),

@@ -58,8 +58,9 @@ def statements(view: View, memory: Memory) -> list[tuple[Statement, Timeline]]:
 
 def changes(view: View, memory: Memory, moment: AsOf) -> list[Change]:
     found = []
-    facts = len(view.facts.of(memory))
-    for index, (statement, timeline) in enumerate(statements(view, memory)):
+    stated = statements(view, memory)
+    facts = len(stated) - view.graph.count_of(memory)
+    for index, (statement, timeline) in enumerate(stated):
         later = successor(view, statement, timeline, moment)
         if later and later.memory is not memory:
             value = later.value if index < facts else view.directory.name(later.value)

@@ -1,7 +1,8 @@
 """The values of one attribute over time, and which of them hold on a given day."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date
+from functools import lru_cache
 from typing import NamedTuple
 
 from homelore.indexes.memory import Memory, Moment
@@ -9,7 +10,7 @@ from homelore.schema.periods import Period
 from homelore.understanding.words import key_terms, terms
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(slots=True, eq=False)
 class Statement:
     """One fact or relation, as one memory states it."""
 
@@ -23,14 +24,13 @@ class Statement:
     adds: bool = False  # It comes on top of the values before it: "is also on cetirizine".
     details: tuple[tuple[str, str], ...] = ()  # What a relation was given by hand.
 
-    @property
-    def ends(self) -> date:
-        return Period.from_iso(self.ended).first if self.ended else date.max
+    ends: date = field(init=False)
+    # By when it held. Something that has ended held before then, whenever it was typed.
+    order: tuple[date, Moment, int] = field(init=False)
 
-    @property
-    def order(self) -> tuple[date, Moment, int]:
-        """By when it held. Something that has ended held before then, whenever it was typed."""
-        return min(self.memory.period.first, self.ends), self.memory.said, self.position
+    def __post_init__(self) -> None:
+        self.ends = Period.from_iso(self.ended).first if self.ended else date.max
+        self.order = min(self.memory.period.first, self.ends), self.memory.said, self.position
 
     def repeats(self, other: "Statement") -> bool:
         if self.inferred or other.inferred:
@@ -48,6 +48,12 @@ class AsOf(NamedTuple):
     is_today: bool = True
 
 
+@lru_cache(maxsize=2_000)
+def value_key(value: str) -> frozenset[str]:
+    return frozenset(terms(value) or [value])
+
+
+@lru_cache(maxsize=2_000)
 def same_value(one: str, other: str) -> bool:
     """ "Mr Dhillon" says again what "Dhillon" said. "32" and "32.5" differ."""
     words = [set(key_terms(value) or terms(value)) for value in (one, other)]
@@ -69,7 +75,8 @@ class Timeline:
         self._endings = [statement for statement in self.statements if statement.ended]
 
     def without_guesses(self) -> "Timeline":
-        return Timeline([s for s in self.statements if not s.inferred], many=self.many)
+        stated = [statement for statement in self.statements if not statement.inferred]
+        return self if len(stated) == len(self.statements) else Timeline(stated, many=self.many)
 
     def successor(self, statement: Statement, moment: AsOf) -> Statement | None:
         """What has taken this one's place by then: a newer value, or word that it ended."""
@@ -104,7 +111,7 @@ class Timeline:
         for statement in reversed(self.statements):
             newest = self.many or (latest and not self._is_replaced(statement, latest))
             if newest and statement.has_begun(moment) and not self.ending(statement, moment):
-                held.setdefault(frozenset(terms(statement.value) or [statement.value]), statement)
+                held.setdefault(value_key(statement.value), statement)
         return list(held.values())[::-1]
 
     def _is_replaced(self, statement: Statement, latest: Statement) -> bool:

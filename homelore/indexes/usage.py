@@ -65,7 +65,8 @@ def _nearest(word: str, better: list[str], mates: Iterable[str]) -> str | None:
 def _mates(view: View) -> dict[str, list[str]]:
     """The other names that each attribute has been found to go by."""
     found: dict[str, list[str]] = {}
-    for _, braids in sorted(view.facts.by_owner().items()):
+    for owner in sorted(view.facts.by_owner):
+        braids = view.facts.by_owner[owner].braids
         for braid in braids.all():
             names = [first.statement.attribute for first in braids.firsts(braid)]
             for name in names:

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from homelore.indexes.answers import keep_digests
-from homelore.indexes.columns import Slots, with_room
+from homelore.indexes.columns import Slots, top, with_room
 from homelore.indexes.memory import Memory, digest
 from homelore.log.database import Database
 from homelore.models.embedder import Embedder, Floats
@@ -25,6 +25,7 @@ SCHEMA = """
     )
 """
 _DIGESTS_AT_ONCE = 500
+_COST_OF_PICKING = 4  # To pick a row out takes as long as to multiply this many in place.
 
 Row = tuple[str, bytes, bytes, bytes | None]
 
@@ -67,13 +68,12 @@ class Vectors:
 
     def load(self, memories: Sequence[Memory]) -> list[Embedded]:
         """Those of the memories whose vectors are all in the file."""
-        stored = self._stored(text for memory in memories for text in _texts(memory))
+        wanted = [(memory, memory.passage, phrases_of(memory)) for memory in memories]
+        stored = self._stored(text for _, passage, its in wanted for text in (passage, *its))
         return [
-            Embedded(
-                memory, stored[memory.passage], {text: stored[text] for text in phrases_of(memory)}
-            )
-            for memory in memories
-            if stored.keys() >= _texts(memory)
+            Embedded(memory, stored[passage], {text: stored[text] for text in phrases})
+            for memory, passage, phrases in wanted
+            if passage in stored and stored.keys() >= phrases
         ]
 
     def compute(self, memories: Sequence[Memory]) -> list[Row]:
@@ -141,24 +141,43 @@ class Vectors:
         found = np.zeros(len(slots), np.float32)
         known = self.known(slots)
         if known.any():
-            rows = slots[known]
-            # Rounded, since the last bits of a product depend on where its row stands.
-            found[known] = (self._matrix[rows[0] : rows[-1] + 1] @ query)[rows - rows[0]].round(4)
+            found[known] = self._products(query, slots[known])
             found[~known] = found[known].mean()
         return found
+
+    def nearest(self, query: Floats, slots: Slots, most: int) -> dict[int, float]:
+        """The nearest first, and of equals the oldest."""
+        slots = np.sort(slots[self.known(slots)])
+        if not len(slots):
+            return {}
+        cosines = self._products(query, slots)
+        best = top(cosines, most)
+        return dict(zip(slots[best].tolist(), cosines[best].tolist(), strict=True))
 
     def best_words(self, memories: Sequence[Memory], wanted: Floats) -> Floats:
         """For each memory and wanted vector, the cosine of the nearest word. NaN if unknown."""
         width = self._matrix.shape[1]
-        stored = self._select("words", (memory.passage for memory in memories))
+        # The file may still hold the words of a memory that has since been made private.
+        passages = {n: m.passage for n, m in enumerate(memories) if self.of(m) is not None}
+        stored = self._select("words", passages.values())
+        words = {n: bits for n, passage in passages.items() if (bits := stored.get(passage))}
         best = np.full((len(memories), len(wanted)), np.nan, np.float32)
-        for row, memory in zip(best, memories, strict=True):
-            # The file may still hold the words of a memory that has since been made private.
-            if self.of(memory) is not None and (bits := stored.get(memory.passage)):
-                packed = np.frombuffer(bits, np.uint8).reshape(-1, (width + 7) // 8)
-                signs = np.unpackbits(packed, axis=1, count=width).astype(np.float32) * 2 - 1
-                row[:] = (signs @ wanted.T).max(axis=0) / np.sqrt(width)
+        if words:
+            packed = np.frombuffer(b"".join(words.values()), np.uint8).reshape(-1, -(-width // 8))
+            ends = np.cumsum([len(bits) // packed.shape[1] for bits in words.values()])
+            ones = np.unpackbits(packed, axis=1, count=width).astype(np.float32)
+            nearest = np.maximum.reduceat(ones @ wanted.T, [0, *ends[:-1]])
+            best[list(words)] = ((2 * nearest - wanted.sum(axis=1)) / np.sqrt(width)).round(4)
         return best
+
+    def _products(self, query: Floats, slots: Slots) -> Floats:
+        first, last = slots.min(), slots.max()
+        if len(slots) * _COST_OF_PICKING < last - first:
+            products = self._matrix[slots] @ query
+        else:
+            products = (self._matrix[first : last + 1] @ query)[slots - first]
+        # Rounded, since the last bits of a product depend on where its row stands.
+        return np.asarray(products.round(4), np.float32)
 
     def _stored(self, texts: Iterable[str]) -> dict[str, Floats]:
         return {

@@ -1,20 +1,22 @@
 """Everything that follows from the memories one caller may see, and from no others.
 
 Each part is a function of the set of memories, whatever order they came and went in. That is
-why a rebuild gives the same answers, and why a hidden memory leaves no trace.
+why a rebuild gives the same answers, and why a hidden memory leaves no trace. In a large household
+the directory gets there a moment after a save: see `survey`.
 """
 
 from collections import defaultdict
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple, TypeVar, TypeVarTuple, cast
 
+from homelore.indexes.acquaintance import Acquaintance
+from homelore.indexes.claims import Claims, Tally
 from homelore.indexes.columns import Columns
 from homelore.indexes.dates import Dates
 from homelore.indexes.directory import Directory, Meant
 from homelore.indexes.edits import Made
 from homelore.indexes.facts import Facts
 from homelore.indexes.graph import Graph
-from homelore.indexes.identity import Claims
 from homelore.indexes.links import Links, link
 from homelore.indexes.memory import Memory
 from homelore.indexes.rulings import Rulings
@@ -27,6 +29,9 @@ from homelore.understanding.references import Reference
 
 Keys = TypeVarTuple("Keys")
 Result = TypeVar("Result")
+
+_CLAIMS_REDONE_AT_ONCE = 600  # A directory of more takes too long for a save to wait for it.
+_MIXED = object()  # The sense of a reference whose users were linked under different ones.
 
 
 class Scope(NamedTuple):
@@ -54,7 +59,6 @@ class View:
     def __init__(
         self, scope: Scope, vectors: Vectors, edits: list[Made], memories: Mapping[str, Memory]
     ) -> None:
-        """It is made anew whenever its edits change, or a memory that one of them rests on."""
         self.scope = scope
         self.edits = edits
         self.vectors = vectors
@@ -71,8 +75,13 @@ class View:
         self.written_by: dict[str, set[int]] = defaultdict(set)
         self.replaced_by: dict[str, set[int]] = defaultdict(set)
         self.rulings = Rulings(edits, memories, scope.admits)
-        self._claims = Claims(counts_ties=self.rulings.changes_relations)
-        self.directory = Directory(self._claims, Rulings([], memories, scope.admits))
+        self._claims = Claims()
+        self._claims.counts_ties = self.rulings.changes_relations
+        self._acquaintance = Acquaintance()
+        self.directory = Directory(self._claims.tally(), Rulings([], memories, scope.admits))
+        self.is_exact = True  # It is not while the directory has only been extended.
+        self._senses: dict[Reference, object] = {}  # As they were when its users were linked.
+        self._weighed_in: dict[str, set[int]] = defaultdict(set)
         self._users: dict[Reference, set[int]] = {}
         self._unlinked: dict[int, dict[str, Reference]] = {}
         self._kept: dict[tuple[object, ...], Any] = {}
@@ -86,15 +95,16 @@ class View:
     def add(self, memory: Memory) -> None:
         if not self.scope.admits(memory):
             return
+        self._kept.clear()
         if memory.forgotten:
             self.archived[memory.slot] = memory
             return
-        self._kept.clear()
         self.memories[memory.slot] = memory
         self.columns.add(memory)
         self.shelves.add(memory)
         references = self._unlinked[memory.slot] = self.rulings.references(memory)
         self._claims.add(memory, references)
+        self._acquaintance.add(memory, references)
         for reference in references.values():
             self._users.setdefault(reference, set()).add(memory.slot)
         for replaced in memory.note.replaces:
@@ -111,38 +121,59 @@ class View:
         self.columns.remove(memory)
         self.shelves.remove(memory)
         self._claims.remove(memory, references)
+        self._acquaintance.remove(memory, references)
         for reference in set(references.values()):
             self._users[reference].remove(memory.slot)
             if not self._users[reference]:
                 del self._users[reference]
+                self._senses.pop(reference, None)
         for replaced in memory.note.replaces:
             self.replaced_by[replaced].discard(memory.slot)
 
+    def notice_vector(self, memory: Memory) -> None:
+        self.facts.notice_vector(memory)
+        if memory.meaning.facts:  # Which attributes meet depends on their vectors.
+            self._kept.clear()
+
+    def follow(self, edits: list[Made], memories: Mapping[str, Memory]) -> None:
+        """Catch up with the edits, and with the memories that they rest on."""
+        rulings = Rulings(edits, memories, self.scope.admits)
+        pinned = (memories.get(one) for one, _ in {*self.rulings.moved_by, *rulings.moved_by})
+        moved = {memory for memory in pinned if memory}
+        for memory in moved:
+            self.remove(memory)
+        self.edits, self.rulings = edits, rulings
+        for memory in moved:
+            self.add(memory)
+        self._claims.counts_ties = rulings.changes_relations
+        self._claims.unsettle()
+
     def settle(self) -> None:
         """Catch up with the changes. Only memories whose names changed meaning are redone."""
-        if self._claims.changed:
-            before, self.directory = self.directory, Directory(self._claims, self.rulings)
-            self._claims.changed = False
-            if is_amended := before.amendments != self.directory.amendments:
-                self.dates.amend(self.directory.amendments)
-            for reference, slots in self._users.items():
-                if is_amended or _sense(reference, before) != _sense(reference, self.directory):
-                    for slot in slots:
-                        self._unlink(self.memories[slot])
-        amendments = self.directory.amendments
+        gained, self._claims.gained = self._claims.gained, []
+        if gained != []:
+            is_large = len(self._claims) > _CLAIMS_REDONE_AT_ONCE
+            if gained and is_large and self.directory.extend(Tally(gained, {}, {})):
+                self.is_exact = False
+            else:
+                self._adopt(Directory(self._claims.tally(), self.rulings))
+        self._weigh_again()
         for slot, references in self._unlinked.items():
-            memory = self.memories[slot]
-            links = whole = link(memory, references, self.directory)
-            if gone := {who for who in amendments.forgotten if amendments.forgets(who, slot)}:
-                links = whole.without(gone)
-            self.links[slot] = links
-            for slots in self._postings(links):
-                slots.add(slot)
-            self.graph.add(memory, links, amendments)
-            # With the forgotten in, or what is theirs would fall to the next person in the note.
-            self.facts.add(memory, whole, self.directory)
-            self.dates.add(memory, whole)
+            self._link(self.memories[slot], references)
         self._unlinked.clear()
+
+    def survey(self) -> Callable[[], Callable[[], None]]:
+        """Making the directory exact, in three steps, of which the slow second needs no lock."""
+        tally, rulings, changes = self._claims.tally(), self.rulings, self._claims.changes
+        references = list(self._senses)
+
+        def work_out() -> Callable[[], None]:
+            directory = Directory(tally, rulings)
+            for reference in references:
+                directory.sense(reference)
+            return lambda: self._adopt(directory) if self._claims.changes == changes else None
+
+        return work_out
 
     def knows(self, entity: str) -> bool:
         return bool(self.about.get(entity) or self.written_by.get(entity))
@@ -158,6 +189,45 @@ class View:
         """The family tree still runs through them, but no answer names them."""
         return entity in self.directory.amendments.forgotten and not self.knows(entity)
 
+    def _adopt(self, directory: Directory) -> None:
+        is_amended = directory.amendments.bearing != self.directory.amendments.bearing
+        if directory.amendments != self.directory.amendments:
+            self.dates.amend(directory.amendments)
+        self.directory, self.is_exact = directory, True
+        self._kept.clear()
+        for reference, sense in list(self._senses.items()):
+            if is_amended or sense != directory.sense(reference):
+                del self._senses[reference]
+                for slot in self._users[reference]:
+                    self._unlink(self.memories[slot])
+
+    def _weigh_again(self) -> None:
+        """Unlink the notes in which new or lost clues may tip the choice between namesakes."""
+        for key, clues in self._acquaintance.changed.items():
+            if clues and (someone := self.directory.names.owner.get(key)):
+                slots = self._weighed_in.get(someone.key, ())
+                for slot in [s for s in slots if not clues.isdisjoint(self.links[s].clues)]:
+                    self._unlink(self.memories[slot])
+        self._acquaintance.changed.clear()
+
+    def _link(self, memory: Memory, references: dict[str, Reference]) -> None:
+        directory, amendments = self.directory, self.directory.amendments
+        for reference in references.values():
+            sense = directory.sense(reference)
+            known = self._senses.setdefault(reference, sense)
+            if known is not sense:
+                self._senses[reference] = sense if known == sense else _MIXED
+        links = whole = link(memory, references, directory, self._acquaintance)
+        if gone := {who for who in amendments.forgotten if amendments.forgets(who, memory.slot)}:
+            links = whole.without(gone)
+        self.links[memory.slot] = links
+        for slots in self._postings(links):
+            slots.add(memory.slot)
+        self.graph.add(memory, links, amendments)
+        # With the forgotten in, or what is theirs would fall to the next person in the note.
+        self.facts.add(memory, whole, directory)
+        self.dates.add(memory, whole)
+
     def _unlink(self, memory: Memory) -> None:
         if links := self.links.pop(memory.slot, None):
             for slots in self._postings(links):
@@ -172,20 +242,5 @@ class View:
             *(self.about[entity] for entity in links.about),
             *(self.mainly_about[entity] for entity in links.subjects),
             self.written_by[links.author],
+            *(self._weighed_in[entity] for entity in links.weighed),
         ]
-
-
-def _sense(reference: Reference, directory: Directory) -> object:
-    """All that linking takes from the directory about one reference."""
-    options = directory.options(reference)
-    owner = directory.names.owner.get(reference.base)
-    fits = [
-        (
-            entity,
-            span if len(options) > 1 else span.until,
-            directory.is_being(entity),
-            directory[entity].name.islower(),
-        )
-        for entity, span in options.items()
-    ]
-    return owner and owner.key, fits, directory.namesakes(reference)

@@ -68,10 +68,9 @@ def _in_year(view: View, year: int) -> list[Occurrence]:
 
 def occurrences(view: View, window: Period) -> list[Occurrence]:
     together: dict[tuple[date, object], list[KeptDate]] = defaultdict(list)
-    for kept in view.dates.current():
-        for day in kept.falls_in(window):
-            if not is_of_a_past_marriage(kept, view):
-                together[day, couple(kept, view)].append(kept)
+    for day, kept in view.dates.within(window):
+        if not is_of_a_past_marriage(kept, view):
+            together[day, couple(kept, view)].append(kept)
     found = [_occurrence(day, shared, view) for (day, _), shared in together.items()]
     return sorted(
         found, key=lambda occurrence: (occurrence.date, occurrence.entity, occurrence.occasion)

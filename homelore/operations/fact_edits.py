@@ -102,7 +102,7 @@ def _with_value(stated: list[Statement], value: str) -> list[Statement]:
 
 
 def _drop_date(caller: Caller, view: View, entity: str, request: FactEdit) -> tuple[DropDate, str]:
-    theirs = [kept for kept in view.dates.current() if kept.entity == entity]
+    theirs = view.dates.of(entity)
     for kept in theirs:
         if occasion_key(kept.occasion) == occasion_key(request.attribute):
             both = couple(kept, view)

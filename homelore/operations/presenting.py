@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable
+from itertools import chain
 from typing import TypeVar
 
 import msgspec
@@ -77,10 +78,9 @@ def entity_id(entity: str, view: View) -> str:
 
 
 def _first_anchor(view: View, entity: str) -> str:
-    slots = view.about.get(entity, set()) | view.written_by.get(entity, set())
-    if entity == FAMILY or not slots:
+    if entity == FAMILY or not view.knows(entity):
         return view.directory.name(entity)
-    first = min(slots)
+    first = min(chain(view.about.get(entity, ()), view.written_by.get(entity, ())))
     who = view.links[first].who
     name = next((n for n in who if who[n].entities == (entity,) and n != SUBJECT), None)
     return view.memories[first].anchor(name) if name else view.directory.name(entity)
@@ -133,7 +133,7 @@ def understood(memory: Memory, view: View) -> Understood | None:
     people = [entity for entity in links.about if entity not in unsaid]
     facts = [topic.statement for topic in view.facts.stated(memory)]
     relations = [statement for statement, _ in view.graph.of(memory)]
-    dates = [kept for kept in view.dates.current() if kept.memory is memory]
+    dates = view.dates.given_by(memory)
     room = ROOM // 10
     result = Understood(
         entities=fitting((Entity(name(e), directory[e].type) for e in people), room),

@@ -4,13 +4,12 @@ from collections.abc import Iterator
 
 from homelore.indexes import standing
 from homelore.indexes.amendments import SINCE, Edge, canonical, edge_of_tie, same_relation
-from homelore.indexes.timeline import AsOf, Statement, Timeline
+from homelore.indexes.timeline import AsOf, Statement, Timeline, value_key
 from homelore.indexes.view import View
 from homelore.operations.presenting import entity_id
 from homelore.schema.kin import FAMILY_ROLES, INVERSE, kin_of_label, label_of_role
 from homelore.schema.replies import DateShown, FactShown, Guess, PastValue, RelationShown
 from homelore.understanding.terms import attribute_key
-from homelore.understanding.words import terms
 
 _HISTORY_SHOWN = 10
 
@@ -19,8 +18,7 @@ def dates_of(entity: str, view: View) -> list[DateShown]:
     """Yearly dates first."""
     dates = (
         DateShown(kept.occasion, kept.month, kept.day, kept.memory.id, kept.year, kept.once)
-        for kept in view.dates.current()
-        if kept.entity == entity
+        for kept in view.dates.of(entity)
     )
     return sorted(dates, key=lambda date: (date.once, -(date.year or 0)))
 
@@ -51,10 +49,7 @@ def facts_of(entity: str, view: View, moment: AsOf) -> Iterator[FactShown]:
     spelling: dict[frozenset[str], str] = {}
     for statement, timeline, ended in (*((*pair, None) for pair in held), *over):
         # "Allergy: peanut" says again what "allergies: peanuts" said.
-        said = (
-            attribute_key(statement.attribute),
-            frozenset(terms(statement.value) or [statement.value]),
-        )
+        said = attribute_key(statement.attribute), value_key(statement.value)
         if said in listed:
             continue
         listed.add(said)

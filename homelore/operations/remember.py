@@ -183,9 +183,9 @@ def _was_outdated_since(caller: Caller, memory: Memory) -> bool:
 
 def _recent_prompts(caller: Caller) -> list[Memory]:
     earliest = caller.now() - _REPEAT_WINDOW
-    recent = takewhile(
-        lambda m: m.saved_at >= earliest, reversed(caller.household.memories.values())
-    )
+    catalog = caller.household.catalog
+    prompts = map(catalog.memories.__getitem__, reversed(catalog.prompts))
+    recent = takewhile(lambda memory: memory.saved_at >= earliest, prompts)
     return [
         memory
         for memory in recent

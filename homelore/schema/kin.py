@@ -1,5 +1,6 @@
 """The words for how people are related, and what each one means."""
 
+from functools import lru_cache
 from typing import NamedTuple
 
 from homelore.schema import address
@@ -160,6 +161,7 @@ _LABEL_FILLER |= {"older", "younger", "elder", "big", "little", "maternal", "pat
 _LABEL_FILLER |= {"half", "foster", "adoptive", "adopted", "birth", "biological", "late"}
 
 
+@lru_cache(maxsize=1_000)
 def kin_of_label(label: str) -> tuple[Kin, bool] | None:
     """What a relation's subject is to its object, and whether it is the other way (has_son)."""
     words = label.lower().replace("_", " ").replace("-", " ").split()

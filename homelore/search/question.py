@@ -29,7 +29,6 @@ class Question:
     text: str
     topic: str  # Without the people and the time.
     people: set[str] = field(default_factory=set)
-    via: set[str] = field(default_factory=set)  # The "husband" of "my husband's sister".
     ambiguous: dict[str, tuple[str, ...]] = field(default_factory=dict)
     names: str = ""  # The words for those people.
     strangers: list[str] = field(default_factory=list)  # Names that the family doesn't know.
@@ -101,8 +100,6 @@ def _resolve(who: Person, text: str, asker: str, view: View, question: Question)
     else:
         return 0
     question.people |= set(found)
-    for shorter in range(length):
-        question.via |= set(directory.meant(Reference(base, steps[:shorter])).entities)
     if meant.candidates and not steps:
         question.ambiguous[who.name] = meant.candidates
     marks = [mark.start() for mark in regex.finditer(r"'s? ", text[who.start : who.end])]

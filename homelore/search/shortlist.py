@@ -14,8 +14,11 @@ Signals = dict[str, Floats]
 
 
 def weighed(signals: Signals, weights: dict[str, float]) -> Floats:
-    total = sum(weights.get(name, 0.0) * values for name, values in signals.items())
-    return np.asarray(total, np.float32)
+    total = np.zeros(len(next(iter(signals.values()))), np.float32)
+    for name, values in signals.items():
+        if weight := weights.get(name):
+            total += weight * values
+    return total
 
 
 @dataclass

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from homelore.indexes.columns import Slots
+from homelore.indexes.columns import Slots, top
 from homelore.indexes.drift import Topic
 from homelore.indexes.memory import Memory
 from homelore.indexes.text import TextIndex
@@ -22,7 +22,6 @@ from homelore.understanding.words import key_terms
 
 SHORTLIST = 80
 _MOST_TERMS = 48
-_WIDEST_HOP = 12  # Somebody with more neighbours than this says little about any one of them.
 _EXACT_WORD = 0.4  # About how much more alike a word is to itself than to any other.
 _BM25_K1, _BM25_B = 1.2, 0.6
 _COSINE_OF_SAME_WORDS = np.float32(0.7)
@@ -45,22 +44,26 @@ class Evidence:
         self._asked = concepts(question.topic) | attribute_key(question.topic)
 
     def shortlist(self, allowed: Mask, size: int = SHORTLIST) -> Shortlist:
-        signals = self._meaning() | self._words() | self._people() | self._time()
+        signals = self._words() | self._people()
         if self._question.gist is None:  # With no model, only a match of some kind is an answer.
             allowed = allowed & (signals["words"] + signals["name_words"] + signals["about"] > 0)
-        signals["talk"] = self._table.is_talk.astype(np.float32)
-        if self._table.is_talk.any():
-            shares = list(self._shares(self._question.terms))
-            signals |= Talk(self._table).signals(signals, shares, self._question)
-        rough = np.where(allowed, weighed(signals, RELEVANCE), -np.inf)
-        count = min(max(size, SHORTLIST), int(allowed.sum()))
-        floor = np.partition(rough, -count)[-count] if count else np.inf
+        signals |= self._time()
+        rough = weighed(signals, RELEVANCE) + self._weighed_meaning()
+        turns, of_talk = np.flatnonzero(self._table.is_talk), {}
+        if len(turns):
+            own = {name: values[turns] for name, values in signals.items()} | self._meaning(turns)
+            shares = [share[turns] for share in self._shares(self._question.terms)]
+            strength = np.exp((rough[turns] - rough.max()) / 2)
+            of_talk = Talk(self._table, turns).signals(own, strength, shares, self._question)
+            rough[turns] += weighed(of_talk, RELEVANCE)
         # Newest first, so that ties fall the same way whatever else is in the file.
-        chosen = np.flatnonzero(rough >= floor)[::-1]
-        chosen = chosen[np.argsort(-rough[chosen], kind="stable")[:count]]
-        memories = self._memories(chosen)
-        signals = {name: values[chosen] for name, values in signals.items()}
-        signals |= self._word_meanings(chosen) | self._facts(memories)
+        open_ = np.flatnonzero(allowed)[::-1]
+        chosen = open_[top(rough[open_], max(size, SHORTLIST))]
+        memories, is_talk = self._memories(chosen), self._table.is_talk[chosen]
+        signals = {name: values[chosen] for name, values in signals.items()} | {"talk": is_talk}
+        turn = np.searchsorted(turns, chosen) * is_talk
+        signals |= {name: values[turn] * is_talk for name, values in of_talk.items()}
+        signals |= self._meaning(chosen) | self._word_meanings(chosen) | self._facts(memories)
         return Shortlist(memories, {name: np.asarray(v, np.float32) for name, v in signals.items()})
 
     def _memories(self, positions: Slots) -> list[Memory]:
@@ -69,17 +72,34 @@ class Evidence:
     def _zeros(self) -> Floats:
         return np.zeros(len(self._table), np.float32)
 
-    def _meaning(self) -> Signals:
-        """Where a vector is missing, shared words stand in: the weights lean on these two."""
+    def _meaning(self, positions: Slots) -> Signals:
         whole, gist = self._question.whole, self._question.gist
-        stand_in = self._term_coverage * _COSINE_OF_SAME_WORDS
-        if whole is None or gist is None:
-            return {"meaning": stand_in, "topic": stand_in}
-        stand_in[self._view.vectors.known(self._table.slots)] = 0
-        meaning = self._view.vectors.cosines(whole.vector, self._table.slots)
-        same = gist is whole
-        topic = meaning if same else self._view.vectors.cosines(gist.vector, self._table.slots)
-        return {"meaning": meaning + stand_in, "topic": topic + stand_in}
+        return {
+            "meaning": self._likeness(whole.vector if whole else None, positions),
+            "topic": self._likeness(gist.vector if gist else None, positions),
+        }
+
+    def _weighed_meaning(self) -> Floats:
+        """Both signals of `_meaning` for every memory, in a single pass over the vectors."""
+        whole, gist = self._question.whole, self._question.gist
+        of_whole, of_gist = RELEVANCE["meaning"], RELEVANCE["topic"]
+        weight, blend = of_whole + of_gist, None
+        if whole and gist:
+            blend = np.asarray(
+                (of_whole * whole.vector + of_gist * gist.vector) / weight, np.float32
+            )
+        return weight * self._likeness(blend, np.arange(len(self._table)))
+
+    def _likeness(self, asked: Floats | None, positions: Slots) -> Floats:
+        """Where a vector is missing, shared words stand in: the weights lean on meaning."""
+        vectors, slots = self._view.vectors, self._table.slots[positions]
+        stand_in = self._term_coverage[positions] * _COSINE_OF_SAME_WORDS
+        if asked is None:
+            return stand_in
+        missing = ~vectors.known(slots)
+        if not missing.any():
+            return vectors.cosines(asked, slots)
+        return vectors.cosines(asked, self._table.slots)[positions] + stand_in * missing
 
     def _positions_with(self, term: str) -> Slots:
         if term not in self._having:
@@ -118,12 +138,9 @@ class Evidence:
         view, question = self._view, self._question
 
         def any_of(postings: dict[str, set[int]], entities: set[str]) -> Floats:
-            slots: set[int] = set().union(*(postings.get(entity, ()) for entity in entities))
-            return self._table.mask(slots).astype(np.float32)
+            return self._table.mask(*(postings.get(e, ()) for e in entities)).astype(np.float32)
 
         people = question.people
-        near = {other for entity in people for other in view.graph.neighbours(entity)}
-        near = {e for e in near if e != FAMILY and len(view.graph.neighbours(e)) <= _WIDEST_HOP}
         about, wrote = any_of(view.about, people), any_of(view.written_by, people)
         household = any_of(view.mainly_about, {FAMILY})
         notes = ~self._table.is_talk
@@ -131,8 +148,6 @@ class Evidence:
             "about": about * notes,
             "mainly_about": any_of(view.mainly_about, people) * notes,
             "wrote": wrote * notes,
-            "via": any_of(view.about, question.via - people) * notes,
-            "hop": any_of(view.about, near) * (1 - about) * notes,
             "household": household * bool(people) * (1 - about) * notes,
             "about_us": household * (not people) * notes,
             "talk_by": wrote * self._table.is_talk,
@@ -194,15 +209,6 @@ class Evidence:
             for memory in memories
         ]
         meaning, words = np.array(fits, np.float32).reshape(-1, 2).T
-        period = self._question.period
-        first, last = (period.first.toordinal(), period.last.toordinal()) if period else (0, 0)
-        mentioned = [
-            any(
-                start <= last and first <= end and end - start <= 100
-                for start, end in memory.meaning.periods
-            )
-            for memory in memories
-        ]
         key, asked_of = attribute_key(self._question.topic), self._question.people or {FAMILY}
         owners = [{t.owner for t in self._view.facts.stated(m) if t.key == key} for m in memories]
         return {
@@ -210,7 +216,6 @@ class Evidence:
             "attribute_words": words,
             "attribute_is_all": np.array([not asked_of.isdisjoint(found) for found in owners]),
             "attribute_of_another": np.array([bool(o) and asked_of.isdisjoint(o) for o in owners]),
-            "date_mentioned": np.array(mentioned, np.float32),
         }
 
     def fact_fits(self, topics: list[Topic]) -> list[tuple[float, float]]:

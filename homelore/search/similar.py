@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from homelore.indexes.columns import top
 from homelore.indexes.memory import Memory
-from homelore.indexes.standing import statements
 from homelore.indexes.text import TextIndex
 from homelore.indexes.view import View
 from homelore.understanding.words import key_terms
@@ -17,7 +17,7 @@ _ALIKE_IN_WORDS = 0.5
 def similar(memory: Memory, view: View, text: TextIndex) -> list[Memory]:
     found = [
         other.memory
-        for _, timeline in statements(view, memory)[: len(view.facts.of(memory))]
+        for timeline in map(view.facts.timeline, view.facts.of(memory))
         if not timeline.many
         for other in timeline.statements[: -_MOST - 2 : -1]
     ]
@@ -49,8 +49,7 @@ def _say_different_things(one: Memory, other: Memory) -> bool:
 
 
 def _alike(memory: Memory, view: View, text: TextIndex) -> list[Memory]:
-    table = view.columns.table()
-    slots = table.slots[-_COMPARED:]
+    slots = view.columns.last_saved(_COMPARED)
     if (vector := view.vectors.of(memory)) is not None:
         likeness = view.vectors.cosines(vector, slots) - _ALIKE_IN_MEANING
     else:
@@ -59,5 +58,5 @@ def _alike(memory: Memory, view: View, text: TextIndex) -> list[Memory]:
             (np.isin(slots, text.slots_with(term)) for term in terms), np.zeros(len(slots))
         )
         likeness = (shared / max(len(terms), 1) - _ALIKE_IN_WORDS).astype(np.float32)
-    best = np.argsort(-likeness, kind="stable")[: 3 * _MOST]
+    best = top(likeness, 3 * _MOST)
     return [view.memories[slots[index]] for index in best if likeness[index] > 0]

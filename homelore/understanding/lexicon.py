@@ -97,8 +97,9 @@ def is_make(name: str) -> bool:
 
 def topics_of(text: str) -> frozenset[str]:
     """The plain nouns of a text, such as "violin", which say what it is about."""
-    words = (word for word in split(text) if len(word) > 3 and word not in STOP_WORDS)
-    return frozenset(stem(word) for word in words if _dictionary().get(word) == " noun")
+    parts = _dictionary()
+    nouns = {word for word in split(text) if parts.get(word) == " noun" and len(word) > 3}
+    return frozenset(map(stem, nouns - STOP_WORDS))
 
 
 def other_forms_of(given_name: str) -> set[str]:

@@ -22,3 +22,7 @@ class _Deferred:
 
 def deferred(pattern: str, flags: int = 0) -> regex.Pattern[str]:
     return cast("regex.Pattern[str]", _Deferred(pattern, flags))
+
+
+def is_match_of(pattern: regex.Pattern[str], match: regex.Match[str]) -> bool:
+    return match.re.pattern == pattern.pattern

@@ -177,6 +177,7 @@ class NameParts(NamedTuple):
     words: tuple[str, ...]
 
 
+@lru_cache(maxsize=20_000)
 def name_parts(key: str) -> NameParts:
     """An epithet counts as a title, and so does the "Aunty" of "Meena Aunty"."""
     first, *rest = key.split() or [key]

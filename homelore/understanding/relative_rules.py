@@ -9,7 +9,7 @@ from homelore.schema.kin import KIN_WORDS
 from homelore.understanding.alias_rules import Pair, is_elder
 from homelore.understanding.lexicon import is_given_name, may_be_demonym
 from homelore.understanding.mentions import RELATIVE
-from homelore.understanding.patterns import deferred
+from homelore.understanding.patterns import deferred, is_match_of
 from homelore.understanding.references import owner_in, parse_reference
 from homelore.understanding.sketch import PERSON, Person, Sketch, rule
 from homelore.understanding.words import fold
@@ -94,7 +94,7 @@ def _is_apposition(sketch: Sketch, match: regex.Match[str], name: Person, relati
         return False
     opens = before.rstrip(" ")[-1:] in ("", *".!?:;\n")
     bare = " " not in relative.name
-    if match.re is _ADJACENT and name_first:
+    if is_match_of(_ADJACENT, match) and name_first:
         # "Told Bea my sister is ill", but "Pickle the cat" and "Ravi is my son, Bea my sister".
         pet = bool(relative.step and relative.step.role == "pet")
         closes = sketch.text[relative.end : relative.end + 1] in ("", ".", ",")
@@ -102,14 +102,14 @@ def _is_apposition(sketch: Sketch, match: regex.Match[str], name: Person, relati
         if before.endswith((", ", " and ")) and _DESCRIBED.search(sketch.outline, 0, match.start()):
             listed = closes or sketch.text.startswith(" and ", relative.end)
         return pet or (listed and not bare)
-    if match.re is _ADJACENT:
+    if is_match_of(_ADJACENT, match):
         closes = sketch.text[name.end : name.end + 1] in ("", *".,;!")
         nicknamed = closes and _NAMING.search(sketch.text, max(start - 20, 0), start)
         given = before.lower().endswith(_GIVING) or nicknamed
         return not given and (not bare or (opens and relative.name[0].isupper()))
-    if match.re is _SET_OFF:  # "A visit with Dad, Noor, ..." is a list.
+    if is_match_of(_SET_OFF, match):  # "A visit with Dad, Noor, ..." is a list.
         return not bare or match["mark"].strip() in ("(", "=") or (opens and not name_first)
-    return name_first or (match.re is _EQUATED and not may_be_demonym(fold(name.name)))
+    return name_first or (is_match_of(_EQUATED, match) and not may_be_demonym(fold(name.name)))
 
 
 def _afterthoughts(sketch: Sketch) -> Iterator[Pair]:
@@ -121,7 +121,7 @@ def _afterthoughts(sketch: Sketch) -> Iterator[Pair]:
             continue
         given, *surnames = fold(name.name).split()
         next_to = (who for who in sketch.marked if who.start == name.end + len(", "))
-        if (surnames and (is_given_name(given) or match.re is _ON_THEIR_FORM)) or any(
+        if (surnames and (is_given_name(given) or is_match_of(_ON_THEIR_FORM, match))) or any(
             map(is_elder, next_to)
         ):
             yield name, relative

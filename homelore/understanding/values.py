@@ -1,5 +1,7 @@
 """The forms that values take in a family's notes: a size, a sum, a time, somebody's title."""
 
+from functools import lru_cache
+
 import regex
 
 from homelore.understanding.patterns import deferred
@@ -72,8 +74,9 @@ def could_follow(value: str, text: str) -> bool:
     return True
 
 
-def forms_of(value: str) -> list[str]:
+@lru_cache(maxsize=2_000)
+def forms_of(value: str) -> tuple[str, ...]:
     """The forms in a value, the most telling first."""
     padded = f"is {value}"  # Its first capital is not just the start of a sentence.
     found = [form for form, pattern in _PATTERNS.items() if pattern.search(padded)]
-    return [form for form in found if form not in _VAGUE] or found
+    return tuple([form for form in found if form not in _VAGUE] or found)
