@@ -20,6 +20,8 @@ from homelore.settings import Settings, load_settings
 
 # The indexes are many small, lasting objects, which frequent collections walk again and again.
 _OBJECTS_BETWEEN_COLLECTIONS = 50_000
+# A call lets go of the interpreter at each query and array, and waits this long to get it back.
+_SECONDS_BETWEEN_THREADS = 0.0002
 
 logger = logging.getLogger("homelore.daemon")
 
@@ -76,6 +78,7 @@ def run(
     os.umask(0o077)
     process.hold_stop_signals()
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    sys.setswitchinterval(_SECONDS_BETWEEN_THREADS)
     with ExitStack() as cleanup:
         ownership = cleanup.enter_context(Ownership(settings, service.passed_listener(settings)))
         record_launcher(settings, this_launcher())  # Before any migration shuts older code out.

@@ -13,6 +13,7 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from datetime import UTC, datetime
+from itertools import chain
 from pathlib import Path
 
 from msgspec.structs import replace as replace_fields
@@ -27,6 +28,7 @@ from homelore.indexes.errands import Errands
 from homelore.indexes.gate import Gate
 from homelore.indexes.memory import Memory
 from homelore.indexes.messages import MessageIndex
+from homelore.indexes.precedence import PRECEDENCE
 from homelore.indexes.replay import after, read_note
 from homelore.indexes.tables import mend_tables
 from homelore.indexes.text import TextIndex
@@ -47,6 +49,7 @@ from homelore.schema.readings import Reading
 from homelore.search.themes import Theme, themes
 
 _MODEL_LOAD_SECONDS = 20
+_LOADED_AT_ONCE = 1_000  # Vectors. All at once, they would be in memory twice.
 
 logger = logging.getLogger(__name__)
 
@@ -150,7 +153,10 @@ class Household:
     def _append(
         self, stamp: Stamp, drafts: Sequence[Draft], is_wanted: Callable[[Draft], bool]
     ) -> tuple[list[Entry], list[Memory]]:
-        read = [(draft, read_note(draft.note) if draft.note else Reading()) for draft in drafts]
+        read = [
+            (draft, read_note(draft.note) if draft.note else Reading())
+            for draft in PRECEDENCE.giving_way(drafts)
+        ]
         with self.writing:
             wanted = [(draft, reading) for draft, reading in read if is_wanted(draft)]
             entries, changed = [], []
@@ -190,7 +196,8 @@ class Household:
         vectors = Vectors(self.database, embedder)
         with self.lock:
             wanted = list(filter(vectors.may_embed, self.memories.values()))
-        self.catalog.switch_vectors(vectors, vectors.load(wanted))
+        batches = (wanted[n : n + _LOADED_AT_ONCE] for n in range(0, len(wanted), _LOADED_AT_ONCE))
+        self.catalog.switch_vectors(vectors, chain.from_iterable(map(vectors.load, batches)))
         self.to_prepare.wake.set()
 
     def embed(self, memories: Sequence[Memory]) -> None:
@@ -206,14 +213,20 @@ class Household:
             self.to_prepare.wake.set()
 
     def read_again(self, memories: Sequence[Memory]) -> None:
-        again = {memory: replace(memory, local=read_note(memory.note)) for memory in memories}
+        again = {
+            memory: replace(memory, local=read_note(memory.note))
+            for memory in PRECEDENCE.giving_way(memories)
+        }
         with self.writing:
             unchanged = [new for old, new in again.items() if self.catalog.is_current(old)]
             with self.database.transaction() as transaction:
                 for memory in unchanged:
                     self.text.put(transaction, memory, is_read=True)
             for memory in unchanged:
-                self._put(memory, is_read=True)
+                if memory.local == self.memories[memory.id].local:  # So no view is disturbed.
+                    self.to_read.owe(memory.id, False)
+                else:
+                    self._put(memory, is_read=True)
 
     def keep_extraction(self, note: Note, model: str, outcome: Extracted) -> None:
         """It serves every memory with this text, author and day."""
@@ -275,8 +288,8 @@ class Household:
             self.reindexings += 1
             for memory in self.memories.values():
                 self._owe_work(memory, is_read=False)
-        if embedder := self.vectors.embedder:
-            self.use_embedder(embedder)  # Whatever vectors the file has lost are now owed.
+        if self.vectors.embedder:
+            self.catalog.owe_vectors(self.vectors.lost(self.memories.copy().values()))
         for backlog in (self.to_read, self.to_embed, self.to_extract):
             backlog.hurry()
 

@@ -25,7 +25,7 @@ class Catalog:
         self.edits = Edits()
         self.arrangement = Arrangement(())
         self.vectors = vectors
-        self.to_embed = Backlog()
+        self.to_embed, self.to_settle = Backlog(), Backlog()
         self.changes = 0
         self._views: dict[Scope, View] = {}  # The one used longest ago comes first.
         self._behind_the_edits: set[Scope] = set()
@@ -45,24 +45,29 @@ class Catalog:
             view.follow(self._edits_in(scope), self.memories)
         self._behind_the_edits.discard(scope)
         view.settle()
+        if not view.is_exact:
+            self.to_settle.wake.set()
         self._views[scope] = view
         if len(self._views) > _VIEWS_KEPT:
             del self._views[next(iter(self._views))]
         return view
 
-    def make_exact(self) -> bool:
-        """Work one view's directory out in full, holding up no call. False if none needs it."""
+    def is_exact(self) -> bool:
         with self.lock:
-            scope = next((s for s, view in self._views.items() if not view.is_exact), None)
-            if scope is None:
-                return False
-            work_out = self.view(scope).survey()
-        adopt = work_out()
+            return all(view.is_exact for view in self._views.values())
+
+    def make_exact(self) -> None:
+        """Work out in full each directory that was only extended. Calls go on meanwhile."""
         with self.lock:
-            adopt()
-            self.view(scope)
-            self.changes += 1
-        return True
+            scopes = [scope for scope, view in self._views.items() if not view.is_exact]
+        for scope in scopes:
+            with self.lock:
+                view = self.view(scope)
+                survey = view.survey()
+            directory = survey.directory()
+            with self.lock:
+                view.conclude(survey, directory)
+                self.changes += 1
 
     def shows(self, made: Made, scope: Scope) -> bool:
         return scope.admits_edit(self.arrangement.refiled_edit(made), self.memories)
@@ -157,6 +162,11 @@ class Catalog:
                     self._owe_vector(memory)
                     for view in self._views.values():
                         view.notice_vector(memory)
+
+    def owe_vectors(self, memories: Iterable[Memory]) -> None:
+        """They stay in use until they have been made again."""
+        for memory in memories:
+            self.to_embed.owe(memory.id, self.is_current(memory))
 
     def switch_vectors(self, vectors: Vectors, found: Iterable[Embedded]) -> None:
         with self.lock:

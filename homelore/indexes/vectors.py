@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from homelore.indexes.answers import keep_digests
 from homelore.indexes.columns import Slots, top, with_room
 from homelore.indexes.memory import Memory, digest
+from homelore.indexes.precedence import PRECEDENCE
 from homelore.log.database import Database
 from homelore.models.embedder import Embedder, Floats
 from homelore.understanding.terms import topic_phrase
@@ -76,12 +77,19 @@ class Vectors:
             if passage in stored and stored.keys() >= phrases
         ]
 
+    def lost(self, memories: Iterable[Memory]) -> list[Memory]:
+        """Those of the memories that should have vectors in the file, and lack one."""
+        rows = self._database.read("SELECT digest FROM vectors WHERE model = ?", [self._model])
+        stored = {key for (key,) in rows}
+        wanted = filter(self.may_embed, memories)
+        return [memory for memory in wanted if not stored.issuperset(map(digest, _texts(memory)))]
+
     def compute(self, memories: Sequence[Memory]) -> list[Row]:
         """Embed what is missing, for `store`. It is slow, and needs no lock."""
         assert self.embedder
         texts = {text for memory in memories for text in _texts(memory)}
         rows = []
-        for text in texts - self._stored(texts).keys():
+        for text in PRECEDENCE.giving_way(texts - self._stored(texts).keys()):
             vector, words = self.embedder.embed(text, "note")
             bits = np.packbits(words > 0, axis=1).tobytes() if words is not None else None
             rows.append((self._model, digest(text), vector.astype("<f4").tobytes(), bits))

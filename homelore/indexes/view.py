@@ -2,7 +2,7 @@
 
 Each part is a function of the set of memories, whatever order they came and went in. That is
 why a rebuild gives the same answers, and why a hidden memory leaves no trace. In a large household
-the directory gets there a moment after a save: see `survey`.
+the directory gets there a moment after a save: see `Directory.extend`.
 """
 
 from collections import defaultdict
@@ -53,6 +53,21 @@ class Scope(NamedTuple):
         return self.categories is None or any(
             in_category(note.category, c) for c in self.categories
         )
+
+
+class Survey(NamedTuple):
+    """All that it takes to make a view's directory, which is slow, without holding the lock."""
+
+    claims: Tally
+    rulings: Rulings
+    references: list[Reference]
+    changes: int
+
+    def directory(self) -> Directory:
+        directory = Directory(self.claims, self.rulings)
+        for reference in self.references:
+            directory.sense(reference)
+        return directory
 
 
 class View:
@@ -162,18 +177,14 @@ class View:
             self._link(self.memories[slot], references)
         self._unlinked.clear()
 
-    def survey(self) -> Callable[[], Callable[[], None]]:
-        """Making the directory exact, in three steps, of which the slow second needs no lock."""
-        tally, rulings, changes = self._claims.tally(), self.rulings, self._claims.changes
-        references = list(self._senses)
+    def survey(self) -> Survey:
+        return Survey(self._claims.tally(), self.rulings, list(self._senses), self._claims.changes)
 
-        def work_out() -> Callable[[], None]:
-            directory = Directory(tally, rulings)
-            for reference in references:
-                directory.sense(reference)
-            return lambda: self._adopt(directory) if self._claims.changes == changes else None
-
-        return work_out
+    def conclude(self, survey: Survey, directory: Directory) -> None:
+        """Put the survey's directory to use, unless a claim has come or gone since."""
+        if survey.changes == self._claims.changes:
+            self._adopt(directory)
+            self.settle()
 
     def knows(self, entity: str) -> bool:
         return bool(self.about.get(entity) or self.written_by.get(entity))

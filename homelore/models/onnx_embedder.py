@@ -40,6 +40,7 @@ class OnnxEmbedder:
         self.name = name
         self._weights = weights
         self._pooling = recipe.pooling
+        self._word_pieces = lru_cache(maxsize=4096)(self._pieces)
         self._is_punctuation = lru_cache(maxsize=8192)(self._decodes_to_punctuation)
         try:
             self._tokenizer = Tokenizer.from_file(tokenizer).compile()
@@ -66,7 +67,7 @@ class OnnxEmbedder:
         # The tokenizer gives no offsets, so words are encoded one by one. Byte-level
         # vocabularies spell a word differently after a space.
         words = [
-            self._pieces(f" {word}" if position or self._prefixed[role] else word)
+            self._word_pieces(f" {word}" if position or self._prefixed[role] else word)
             for position, word in enumerate(text.split())
         ]
         opening = self._openings[role]
@@ -82,13 +83,15 @@ class OnnxEmbedder:
         )
 
     def _word_vectors(self, words: list[list[int]], piece_states: Floats) -> Floats:
+        telling: list[bool] = []
+        for word in words:
+            is_letters = [not self._is_punctuation(piece) for piece in word]
+            telling += is_letters if any(is_letters) else [True] * len(word)
+        lengths = np.array([len(word) for word in words], np.intp)
         sums = np.zeros((len(words), piece_states.shape[1]), np.float32)
-        start = 0
-        for row, word in zip(sums, words, strict=True):
-            states = piece_states[start : start + len(word)]
-            start += len(word)
-            telling = [not self._is_punctuation(piece) for piece in word]
-            row += (states[telling] if any(telling) else states).sum(axis=0)
+        if telling:
+            starts = (np.cumsum(lengths) - lengths)[lengths > 0]
+            sums[lengths > 0] = np.add.reduceat(piece_states * np.array(telling)[:, None], starts)
         return unit(sums)
 
     def _pieces(self, text: str) -> list[int]:

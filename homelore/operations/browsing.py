@@ -7,7 +7,7 @@ from msgspec.structs import asdict
 from homelore.indexes.memory import Memory
 from homelore.operations.caller import Caller
 from homelore.operations.narrowing import filters_of, passing
-from homelore.operations.paging import by_priority, by_time, page_of
+from homelore.operations.paging import by_priority, page, page_of
 from homelore.operations.presenting import room_for, show, understood
 from homelore.operations.table import operation
 from homelore.schema.replies import Change, Detail, Listed
@@ -15,7 +15,6 @@ from homelore.schema.requests import ById, ListMemories
 from homelore.understanding.references import Reference, name_key
 
 _USUAL_LIMIT = ListMemories().limit
-_ORDERS = {"newest": by_time, "priority": by_priority}
 
 
 @operation("list", tool_set="organize")
@@ -31,8 +30,11 @@ def list_memories(caller: Caller, request: ListMemories) -> Listed:
             author = Reference(name_key(caller.name_for(request.author)))
             authors = view.directory.meant(author).entities
             slots = [slot for slot in slots if view.links[slot].author in authors]
-        memories, key = (view.memories[slot] for slot in slots), _ORDERS[order]
-        return Listed(*page_of(caller, view, memories, request.cursor, request.limit, room, key))
+        asked = request.cursor, request.limit, room
+        if order == "newest":
+            return Listed(*page(caller, view, slots, *asked))
+        memories = (view.memories[slot] for slot in slots)
+        return Listed(*page_of(caller, view, memories, *asked, by_priority))
 
 
 @operation("show")

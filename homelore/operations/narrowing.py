@@ -25,4 +25,4 @@ def filters_of(caller: Caller, request: Filtered) -> Filters:
 
 
 def passing(view: View, filters: Filters) -> list[int]:
-    return list(map(int, view.columns.table().slots[filters.mask(view)]))
+    return list(view.columns.table().slots[filters.mask(view)].tolist())

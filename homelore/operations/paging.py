@@ -1,8 +1,10 @@
 """Memories newest first, or by priority, a page at a time."""
 
 import heapq
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from typing import Any
+
+import numpy as np
 
 from homelore.errors import InvalidError
 from homelore.indexes.memory import Memory
@@ -20,14 +22,18 @@ def by_priority(memory: Memory) -> object:
     return memory.priority, memory.order
 
 
-def newest(view: View, slots: Iterable[int], count: int) -> list[Memory]:
-    return heapq.nlargest(count, (view.memories[slot] for slot in slots), key=lambda m: m.order)
+def newest(
+    view: View, slots: Collection[int], count: int, before: Memory | None = None
+) -> list[Memory]:
+    found = view.columns.newest(np.fromiter(slots, np.intp, len(slots)), count, before)
+    return [view.memories[slot] for slot in found.tolist()]
 
 
 def page(
-    caller: Caller, view: View, slots: Iterable[int], cursor: str | None, limit: int, room: int
+    caller: Caller, view: View, slots: Collection[int], cursor: str | None, limit: int, room: int
 ) -> tuple[tuple[MemoryShown, ...], str | None]:
-    return page_of(caller, view, (view.memories[slot] for slot in slots), cursor, limit, room)
+    memories = newest(view, slots, limit + 1, caller.visible(cursor) if cursor else None)
+    return page_of(caller, view, memories, cursor, limit, room)
 
 
 def page_of(

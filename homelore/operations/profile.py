@@ -5,9 +5,9 @@ from homelore.indexes.directory import Meant
 from homelore.indexes.view import View
 from homelore.operations.blanks import blanks
 from homelore.operations.caller import Caller
+from homelore.operations.paging import page
 from homelore.operations.presenting import candidates, entity_id, fitting, room_for, size
 from homelore.operations.profile_parts import dates_of, facts_of, relations_of
-from homelore.operations.recall import page
 from homelore.operations.table import operation
 from homelore.schema.replies import ProfileShown
 from homelore.schema.requests import Profile

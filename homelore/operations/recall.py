@@ -7,7 +7,6 @@ from homelore.indexes.view import Scope, View
 from homelore.operations.caller import Caller
 from homelore.operations.narrowing import filters_of, passing
 from homelore.operations.paging import newest
-from homelore.operations.paging import page as page
 from homelore.operations.presenting import ambiguities, fitting, room_for, show, size
 from homelore.operations.table import operation
 from homelore.schema.periods import Period

@@ -2,12 +2,14 @@
 
 import inspect
 from collections.abc import Callable, Mapping
+from contextlib import nullcontext
 from dataclasses import dataclass
 from typing import Any, TypeVar, get_type_hints
 
 import msgspec
 
 from homelore.errors import DamagedError, ForbiddenError, NotFoundError, StorageError, without_paths
+from homelore.indexes.precedence import PRECEDENCE
 from homelore.operations.arguments import parse_arguments
 from homelore.operations.caller import Caller
 from homelore.schema.notes import Record
@@ -81,8 +83,10 @@ def perform(caller: Caller, name: str, arguments: Mapping[str, Any]) -> dict[str
     if reason := refusal(caller, chosen):
         raise ForbiddenError(reason)
     request, set_aside = parse_arguments(arguments, chosen.request)
+    is_question = chosen.tool_set == "core" and not chosen.writes
+    precedence = PRECEDENCE.asking() if is_question else nullcontext()
     try:
-        with caller.household.gate.passing():
+        with caller.household.gate.passing(), precedence:
             if caller.household.damage and not chosen.in_repair:
                 raise DamagedError(caller.household.damage)
             reply = chosen.run(caller, request)

@@ -9,6 +9,7 @@ from homelore.workers.consolidating import Consolidator
 from homelore.workers.extracting import Extractor
 from homelore.workers.indexing import Rereader, Vectorizer
 from homelore.workers.preparing import Preparer
+from homelore.workers.settling import Settler
 from homelore.workers.snapshots import Snapshotter
 from homelore.workers.worker import Worker
 
@@ -20,6 +21,7 @@ class Workers:
         self._workers: list[Worker] = [
             Rereader(household),
             Preparer(household),
+            Settler(household),
             Snapshotter(household),
             Consolidator(household, settings),
         ]
