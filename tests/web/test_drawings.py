@@ -3,7 +3,7 @@ from itertools import combinations
 import msgspec
 import pytest
 
-from homelore.schema.album import FamilyTree
+from homelore.schema.album import FamilyTree, Relative
 from homelore.schema.replies import FactShown, PastValue
 from homelore.web.drawing.chart import chart_of
 from homelore.web.drawing.tree import draw
@@ -28,6 +28,17 @@ def test_generations_are_rows_and_each_side_of_the_family_keeps_together(relativ
     assert at["Carmen"].y == at["Ingrid"].y < at["Ana"].y == at["Lucy"].y < at["Nico"].y
     row = [one.who.name for one in sorted(at.values(), key=lambda p: p.x) if one.y == at["Ana"].y]
     assert row[:: 1 if row[0] == "Lucy" else -1] == ["Lucy", "Javier", "Ana", "Erik", "Siv"]
+
+
+def test_a_parent_stands_between_the_other_parent_and_a_new_partner():
+    family = [
+        Relative("me", "me", 0, parents=("mum", "dad")),
+        Relative("mum", "mum", -1, through="me"),
+        Relative("dad", "dad", -1, through="me", partners=("new",)),
+        Relative("new", "new", -1, through="dad", partners=("dad",)),
+    ]
+    above = sorted((p.x, p.who.id) for p in draw(family, across=4, width=352).people)
+    assert [name for _, name in above if name != "me"][1] == "dad"
 
 
 @pytest.mark.parametrize(("across", "width"), [(2, 200), (4, 352), (9, 920)])

@@ -14,8 +14,9 @@ _WIDEST_SPACING = 150
 _UNDER_THE_NAME = 66
 _SWEEPS = 6
 _LANES = 3
+_KINK = 4  # A line that would bend by no more than this runs straight.
 
-Couple = list[Relative]  # Or one person, or one between two partners.
+Couple = list[Relative]  # Or one person, or a chain of partners.
 
 
 class Placed(NamedTuple):
@@ -67,11 +68,18 @@ def _as_many_as_fit(relatives: Iterable[Relative], across: int) -> dict[str, Rel
 def _rows(people: dict[str, Relative]) -> list[list[Couple]]:
     rows: dict[int, list[Couple]] = defaultdict(list)
     waiting = dict(people)
+
+    def beside(one: Relative) -> Couple:
+        """A partner who has no place yet, then that one's other partner, and so on."""
+        for partner in _partners(one, people):
+            if partner.generation == one.generation and waiting.pop(partner.id, None):
+                return [partner, *beside(partner)]
+        return []
+
     for one in people.values():
         if waiting.pop(one.id, None):
-            alike = (p for p in _partners(one, people) if p.generation == one.generation)
-            partners = [waiting.pop(p.id) for p in alike if p.id in waiting]
-            rows[one.generation].append([*partners[1:], one, *partners[:1]])
+            right = beside(one)
+            rows[one.generation].append([*beside(one)[::-1], one, *right])
     for row in rows.values():
         row.sort(key=lambda couple: couple[0].born or 0)
     return [rows[generation] for generation in sorted(rows)]
@@ -142,7 +150,8 @@ def _partnerships(placed: dict[str, Placed]) -> Iterator[str]:
     people = {one.who.id: one.who for one in placed.values()}
     for one in placed.values():
         for other in (placed[partner.id] for partner in _partners(one.who, people)):
-            if one.x < other.x and one.y == other.y:
+            between = (p for p in placed.values() if p.y == one.y and one.x < p.x < other.x)
+            if one.x < other.x and one.y == other.y and not any(between):
                 yield f"M{one.x + _RADIUS} {one.y}H{other.x - _RADIUS}"
 
 
@@ -159,7 +168,8 @@ def _descents(placed: dict[str, Placed]) -> Iterator[str]:
         stems = [child.x for child in children]
         path = "".join(f"M{x} {bar}V{y - _RADIUS}" for x in stems)
         if above := [placed[parent] for parent in key if placed[parent].y < y]:
-            stems.append(round(fmean(parent.x for parent in above)))
+            middle = round(fmean(parent.x for parent in above))
+            stems.append(next((x for x in stems if abs(x - middle) <= _KINK), middle))
             top = above[0].y + (0 if len(above) == 2 else _UNDER_THE_NAME)
             path += f"M{stems[-1]} {top}V{bar}"
         if len(stems) > 1:
