@@ -82,7 +82,7 @@ class Household:
 
 def main() -> int:
     parser = parser_for(__doc__)
-    parser.add_argument("--memories", type=int, default=10_000, help="of the larger household")
+    parser.add_argument("--memories", type=int, default=10_000, help="3,000 or more")
     parser.add_argument("--runs", type=int, default=21)
     parser.add_argument("--keep", type=Path, metavar="FOLDER", help="reuse the databases here")
     options = parser.parse_args()

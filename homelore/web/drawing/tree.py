@@ -72,7 +72,8 @@ def _rows(people: dict[str, Relative]) -> list[list[Couple]]:
     def beside(one: Relative) -> Couple:
         """A partner who has no place yet, then that one's other partner, and so on."""
         for partner in _partners(one, people):
-            if partner.generation == one.generation and waiting.pop(partner.id, None):
+            if partner.generation == one.generation and partner.id in waiting:
+                del waiting[partner.id]
                 return [partner, *beside(partner)]
         return []
 
