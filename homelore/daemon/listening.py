@@ -144,10 +144,13 @@ def _configured_address(settings: Settings) -> tuple[str, int] | None:
 def _bind(host: str, port: int) -> socket.socket:
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:
-        return socket.create_server((host, port), family=family, backlog=socket.SOMAXCONN)
+        bound = socket.create_server((host, port), family=family, backlog=socket.SOMAXCONN)
     except (OSError, OverflowError, TypeError, ValueError) as error:
         number = getattr(error, "errno", None) or 0
         reason = os.strerror(number) if number > 0 else "That is no address of this machine"
         raise UnavailableError(
             f"Can't listen on {host[:80]}:{port}: {reason}. Choose another host or port."
         ) from None
+    # Connections inherit this. Without it, a reply's body waits 40 ms for its head's ACK.
+    bound.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return bound
