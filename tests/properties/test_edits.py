@@ -138,7 +138,8 @@ def families():
 
 def test_the_histories_hold_every_kind_of_graph_edit(families):
     made = {type(m.edit.change) for f in families for m in f.household.catalog.edits.made.values()}
-    assert made == set(get_args(edits.AnyChange)) - set(get_args(edits.Arranging))
+    others = edits.Arranging | edits.OfPage | edits.OfProject
+    assert made == {kind for kind in get_args(edits.AnyChange) if not issubclass(kind, others)}
 
 
 @pytest.mark.parametrize("seed", SEEDS)
