@@ -1,7 +1,6 @@
 """The daemon. One process owns a database, its models and its graph, and serves every client."""
 
 import argparse
-import gc
 import logging
 import os
 import sys
@@ -15,13 +14,9 @@ from homelore.client.launcher import record_launcher, this_launcher
 from homelore.daemon import process, service
 from homelore.daemon.logs import start_logging
 from homelore.daemon.ownership import AlreadyRunningError, Ownership
+from homelore.daemon.tuning import tune
 from homelore.errors import HomeloreError, UnavailableError
 from homelore.settings import Settings, load_settings
-
-# The indexes are many small, lasting objects, which frequent collections walk again and again.
-_OBJECTS_BETWEEN_COLLECTIONS = 50_000
-# A call lets go of the interpreter at each query and array, and waits this long to get it back.
-_SECONDS_BETWEEN_THREADS = 0.0002
 
 logger = logging.getLogger("homelore.daemon")
 
@@ -77,8 +72,7 @@ def run(
     """Serve until told to stop, then leave the database whole and in one file."""
     os.umask(0o077)
     process.hold_stop_signals()
-    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
-    sys.setswitchinterval(_SECONDS_BETWEEN_THREADS)
+    tune()
     with ExitStack() as cleanup:
         ownership = cleanup.enter_context(Ownership(settings, service.passed_listener(settings)))
         record_launcher(settings, this_launcher())  # Before any migration shuts older code out.

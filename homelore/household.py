@@ -80,6 +80,8 @@ class Household:
         self.to_consolidate, self.consolidating = Backlog(), threading.Lock()
         self.language_model: Callable[[], LanguageModel | None] = lambda: None  # A worker sets it.
         self.prepare_context: Callable[[], object] | None = None  # As a hook last asked for it.
+        self.to_warm = Backlog()
+        self.expected: set[Scope] = set()  # Of assistants that have connected, and may soon ask.
         self.given_up: set[str] = set()  # By the language model, until the next `reindex`.
         self.reindexings = 0
         self.errands = Errands()
@@ -177,6 +179,10 @@ class Household:
             if any(map(self._rearranges, entries)):
                 self._rearrange()
         return entries, changed
+
+    def expect(self, scope: Scope) -> None:
+        self.expected.add(scope)
+        self.to_warm.wake.set()
 
     def as_written(self, memory: Memory, note: Note) -> Memory:
         """A memory as it was in an earlier version."""

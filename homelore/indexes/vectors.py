@@ -2,6 +2,8 @@
 
 import sqlite3
 from collections.abc import Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -26,6 +28,7 @@ SCHEMA = """
     )
 """
 _DIGESTS_AT_ONCE = 500
+_THREADS, _WORTH_SHARING_OUT = 2, 16  # The model runs on one core for each text.
 _COST_OF_PICKING = 4  # To pick a row out takes as long as to multiply this many in place.
 
 Row = tuple[str, bytes, bytes, bytes | None]
@@ -86,14 +89,24 @@ class Vectors:
 
     def compute(self, memories: Sequence[Memory]) -> list[Row]:
         """Embed what is missing, for `store`. It is slow, and needs no lock."""
-        assert self.embedder
-        texts = {text for memory in memories for text in _texts(memory)}
-        rows = []
-        for text in PRECEDENCE.giving_way(texts - self._stored(texts).keys()):
-            vector, words = self.embedder.embed(text, "note")
+        embedder = self.embedder
+        assert embedder
+
+        def row_of(text: str) -> Row:
+            vector, words = embedder.embed(text, "note")
             bits = np.packbits(words > 0, axis=1).tobytes() if words is not None else None
-            rows.append((self._model, digest(text), vector.astype("<f4").tobytes(), bits))
-        return rows
+            return self._model, digest(text), vector.astype("<f4").tobytes(), bits
+
+        def rows_of(some: list[str]) -> list[Row]:
+            return list(map(row_of, PRECEDENCE.giving_way(some)))
+
+        texts = {text for memory in memories for text in _texts(memory)}
+        missing = list(texts - self._stored(texts).keys())
+        if len(missing) < _WORTH_SHARING_OUT or embedder.remote:
+            return rows_of(missing)
+        with ThreadPoolExecutor(_THREADS) as pool:
+            shares = pool.map(rows_of, (missing[n::_THREADS] for n in range(_THREADS)))
+            return list(chain.from_iterable(shares))
 
     def store(self, rows: Sequence[Row]) -> None:
         if rows:

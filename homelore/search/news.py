@@ -5,6 +5,7 @@ This only changes the order. A note is marked as superseded on firmer grounds: s
 """
 
 from collections import Counter
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -102,6 +103,6 @@ def _may_answer(memory: Memory, question: Question, view: View, moment: AsOf) ->
 
 def _rare_words_shared(memories: list[Memory], best: list[int], asked: list[str]) -> Floats:
     words = [set(key_terms(memory.note.text)).difference(asked) for memory in memories]
-    counts = Counter(word for found in words for word in found)
+    counts = Counter(chain.from_iterable(words))
     rare = [{word for word in words[n] if counts[word] <= _RARE} for n in best]
     return np.array([[min(len(found & its), 2) / 2 for its in rare] for found in words], np.float32)

@@ -2,15 +2,17 @@
 
 import regex
 
+from homelore.understanding.patterns import deferred
+
 REDACTED = "[redacted]"
 BRIEFING_TAG = "homelore-context"
 
-_BRIEFING = regex.compile(  # Gemini CLI escapes the brackets.
+_BRIEFING = deferred(  # Gemini CLI escapes the brackets.
     rf"(?:<|&lt;){BRIEFING_TAG}(?:>|&gt;).*?(?:(?:<|&lt;)/{BRIEFING_TAG}(?:>|&gt;)|\Z)", regex.S
 )
 
 # In each pattern, \K marks where the secret starts. What comes before it stays.
-_TOKEN = regex.compile(
+_TOKEN = deferred(
     r"""
       -----BEGIN\ [A-Z ]{0,30}PRIVATE\ KEY(?s:.*?)(?:-----END\ [A-Z ]{0,40}-----|\Z)
     | (?<![A-Za-z0-9])(?:
@@ -47,7 +49,7 @@ _RUN = r"""[^\s"'`]{3,}(?<![.,;)])"""  # Less the punctuation that follows it.
 _NO_PLAIN_WORD = r"(?=\S{0,40}?[\d_@\#$%^&*+=]|\S{1,40}?(?-i:\p{Ll}\p{Lu}))"
 _WHOSE = r"(?:[ ](?:for|to|of|on|at)(?:[ ][\w'’.@-]++){1,4}?)?"  # "... for the school portal"
 _IS = r"[ ](?:is|was|(?:changed|set|reset)[ ]to)(?:[ ](?:now|still))?:?[ ]"
-_LABELLED_TOKEN = regex.compile(
+_LABELLED_TOKEN = deferred(
     rf"""
     (?<! (?:wi-?fi|wpa2?|wep|network)[ _-] (?:access|secret)? )
     (?: (?:api|access|secret|private|auth|app|signing)[ _-]?key | (?<=_)key | secret | token )
@@ -58,7 +60,7 @@ _LABELLED_TOKEN = regex.compile(
 )
 # "The password is too short" is about one, and gives none.
 _REMARK = r"(?:too|not|very|so|no|in|on|at|under|for|what|the[ ]same|stored|saved|written)[ ]"
-_LABELLED = regex.compile(
+_LABELLED = deferred(
     rf"""
     # A password may be plain words, but then it ends its clause.
       pass(?:word|phrase|code) {_WHOSE} (?: {_IS} | :[ ] ) \K (?!{_REMARK})
@@ -72,7 +74,7 @@ _LABELLED = regex.compile(
     """,
     regex.VERBOSE | regex.IGNORECASE,
 )
-_IN_A_COMMAND = regex.compile(
+_IN_A_COMMAND = deferred(
     rf"""
       \b(?:mysql|mariadb)\w*+ [^\n]{{0,200}}? [ ]-p \K (?: {_QUOTED} | {_RUN} )
     | \b(?:sshpass|docker[ ]login) [^\n]{{0,200}}? [ ]-p[ ]? \K (?: {_QUOTED} | {_RUN} )
@@ -81,17 +83,17 @@ _IN_A_COMMAND = regex.compile(
     """,
     regex.VERBOSE,
 )
-_LONG_RUN = regex.compile(
+_LONG_RUN = deferred(
     r"""
       (?<![\w/+.-]) (?!/) [\w/+]{40} (?![\w/+=-]|\.\w)  # An AWS secret, which may have slashes.
     | [\w+-]{32,}+ ={0,2}
     """,
     regex.VERBOSE | regex.ASCII,
 )
-_CHANGE_OF_KIND = regex.compile(r"[a-z](?=[A-Z0-9])|[A-Z](?=[0-9])|[0-9](?=[A-Za-z])")
-_CARD = regex.compile(r"(?<![\w-])[2-6][0-9]{3}(?:[ -]?[0-9]){11,12}(?![\w-])")
+_CHANGE_OF_KIND = deferred(r"[a-z](?=[A-Z0-9])|[A-Z](?=[0-9])|[0-9](?=[A-Za-z])")
+_CARD = deferred(r"(?<![\w-])[2-6][0-9]{3}(?:[ -]?[0-9]){11,12}(?![\w-])")
 # Visa, Mastercard and American Express. A phone's IMEI or a library card has the same checksum.
-_BANK_CARD = regex.compile(
+_BANK_CARD = deferred(
     r"(?<![\w-])(?:(?:4[0-9]|5[1-5])(?:[ -]?[0-9]){14}|3[47](?:[ -]?[0-9]){13})(?![\w-])"
 )
 

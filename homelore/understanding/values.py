@@ -58,7 +58,7 @@ def find(form: str, text: str) -> list[str]:
 
 
 def has_digit(text: str) -> bool:
-    return any(map(str.isdigit, text))
+    return any(map(str.isdigit, set(text)))
 
 
 def could_follow(value: str, text: str) -> bool:

@@ -67,4 +67,6 @@ def terms(text: str) -> list[str]:
 
 def key_terms(text: str) -> list[str]:
     """The terms that carry meaning."""
+    if text.isascii():
+        return [stem(word) for word in split(text) if word not in STOP_WORDS]
     return terms(" ".join([word for word in split(text) if word not in STOP_WORDS]))

@@ -11,6 +11,7 @@ from homelore.workers.indexing import Rereader, Vectorizer
 from homelore.workers.preparing import Preparer
 from homelore.workers.settling import Settler
 from homelore.workers.snapshots import Snapshotter
+from homelore.workers.warming import Warmer
 from homelore.workers.worker import Worker
 
 _STOP_SECONDS = 1.0
@@ -22,6 +23,7 @@ class Workers:
             Rereader(household),
             Preparer(household),
             Settler(household),
+            Warmer(household),
             Snapshotter(household),
             Consolidator(household, settings),
         ]

@@ -8,7 +8,7 @@ from homelore.settings import Settings
 from homelore.workers.worker import Worker
 
 _READ_AT_ONCE = 50
-_EMBEDDED_AT_ONCE = 32
+_EMBEDDED_AT_ONCE = 64
 _PATIENCE_WITH_A_SERVER = 0.2  # Seconds. A warm one is done by then, and a save waits no longer.
 
 

@@ -1,8 +1,8 @@
 """A cue, with the words around it."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import islice
 
 import regex
@@ -67,9 +67,12 @@ def _named_by_its_deed(scene: Scene) -> Scene:
 
 
 def _scenes_of(cues: list[Cue], sketch: Sketch) -> list[Scene]:
-    cues = [cue for cue in cues if _has_its_sense(cue, sketch)]
+    # Asked only of the cues that match, which few do.
+    has_its_sense = cache(lambda cue: _has_its_sense(cue, sketch))
     scenes = (
-        scene for index in range(len(sketch.sentences)) for scene in _scenes_in(sketch, index, cues)
+        scene
+        for index in range(len(sketch.sentences))
+        for scene in _scenes_in(sketch, index, cues, has_its_sense)
     )
     return list(islice(scenes, limits.LIST_ITEMS))
 
@@ -81,13 +84,15 @@ def _has_its_sense(cue: Cue, sketch: Sketch) -> bool:
     return (not cue.needs or said(cue.needs)) and not (cue.unless and said(cue.unless))
 
 
-def _scenes_in(sketch: Sketch, index: int, cues: list[Cue]) -> list[Scene]:
+def _scenes_in(
+    sketch: Sketch, index: int, cues: list[Cue], has_its_sense: Callable[[Cue], bool]
+) -> list[Scene]:
     sentence = sketch.sentences[index]
     taken: set[int] = set()
     scenes = []
     for cue in cues:
         for match in cue.pattern.finditer(sentence):
-            if taken.isdisjoint(range(*match.span())):
+            if has_its_sense(cue) and taken.isdisjoint(range(*match.span())):
                 taken.update(range(*match.span()))
                 scenes.append(Scene(sketch, index, cue, match))
     return sorted(scenes, key=lambda scene: scene.match.start())
