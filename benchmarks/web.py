@@ -27,6 +27,7 @@ from benchmarks.products import Homelore
 from homelore.web.site import SCREENS
 
 _MEMORIES_PER_ENTITY = 20
+_ALWAYS_THERE = 30  # The entities that the generator has at any size.
 _FORGOTTEN = 15
 _MOST_TIMES_AS_LONG = 2
 _BUSIEST = "Josephine"  # Her notes grow with the household's, unlike those of PROFILED.
@@ -54,7 +55,8 @@ PAGES = [one.path + query for one in SCREENS for query in _QUERIES.get(one.path,
 
 class Household:
     def __init__(self, product: Homelore, size: int) -> None:
-        self._product, lifetime = product, Lifetime(size, 0, size // _MEMORIES_PER_ENTITY)
+        others = max(size // _MEMORIES_PER_ENTITY - _ALWAYS_THERE, 1)
+        self._product, lifetime = product, Lifetime(size, 0, others)
         self._fresh = lifetime.fresh_notes(str(time.time()))
         if not product.call("list", limit=1)["result"]:
             say(f"Importing {size:,} memories")
