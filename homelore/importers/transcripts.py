@@ -53,6 +53,8 @@ _ADDED_BY_THE_CLIENT = (
     *("bash-input", "bash-stdout", "bash-stderr", "ide_selection", "ide_opened_file"),
     "ADDITIONAL_METADATA",
 )
+_INTERRUPTIONS = ("[Request interrupted by user]", "[Request interrupted by user for tool use]")
+_AFTER_THE_EDITORS_CONTEXT = "## My request for Codex:"
 
 
 class Said:
@@ -148,6 +150,9 @@ def words_in(content: object) -> str:
 
 
 def _as_typed(text: str) -> str:
+    if text in _INTERRUPTIONS:
+        return ""
+    text = text.rpartition(_AFTER_THE_EDITORS_CONTEXT)[2]
     for tag in _ADDED_BY_THE_CLIENT:
         before, *spans = text.split(f"<{tag}>")
         text = before + "".join(span.partition(f"</{tag}>")[2] for span in spans)

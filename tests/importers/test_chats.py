@@ -168,9 +168,18 @@ def test_chatgpt_gives_the_branch_that_was_left_open(home):
     nodes["3"]["message"]["metadata"] = {"is_visually_hidden_from_conversation": True}
     nodes["4"]["message"]["recipient"] = "python"
     nodes["5"]["message"]["content"]["parts"] = [{"asset_pointer": "a"}, {"text": "Aloud \ud83d"}]
+    nodes["2"]["message"]["content"]["parts"] = ["Reply \ue200cite\ue202turn0search1\ue201"]
     nodes["0"]["parent"] = "5"
     first, reply, aloud = (text for _, text in read(chats.write_export(home, conversation)))
     assert (first, reply, aloud[:5]) == ("First try", "Reply", "Aloud")
+
+
+def test_claude_gives_the_branch_that_was_left_open(home):
+    conversation = chats.claude_conversation(["Hello", "Hi", "Mistyped", "Oh", "Edited", "Fine"])
+    for own, parent, message in zip("abcdef", "-abcbe", conversation["chat_messages"], strict=True):
+        message |= {"uuid": own, "parent_message_uuid": parent}
+    texts = [text for _, text in read(chats.write_export(home, conversation))]
+    assert texts == ["Hello", "Hi", "Edited", "Fine"]
 
 
 def test_an_archive_is_read_in_its_parts_and_within_the_limit(family, home, monkeypatch):

@@ -24,6 +24,7 @@ def test_only_what_the_user_typed_is_read(read):
     assert read(
         user("<system-reminder>a</system-reminder>Hello<system-reminder>b</system-reminder>"),
         user("<command-name>/clear</command-name>"),
+        user([{"type": "text", "text": "[Request interrupted by user]"}]),
         *(user("Not typed", **{flag: True}) for flag in ("isMeta", "isSidechain")),
     ) == [("user", "Hello")]
 
@@ -37,6 +38,12 @@ def test_bad_lines_cost_no_good_ones(read, monkeypatch):
 def test_older_codex_lines(read):
     line = {"type": "event_msg", "payload": {"type": "agent_message", "message": "Hi"}}
     assert read(json.dumps(line)) == [("assistant", "Hi")]
+
+
+def test_what_an_editor_puts_before_a_codex_prompt_is_dropped(read):
+    sent = "# Context from my IDE setup:\n\n## Open tabs:\n- a.py\n\n## My request for Codex:\nHi\n"
+    line = {"type": "event_msg", "payload": {"type": "user_message", "message": sent}}
+    assert read(json.dumps(line)) == [("user", "Hi")]
 
 
 def test_gemini_in_one_document_or_with_a_line_written_again(read):

@@ -41,6 +41,8 @@ _CONVERSATIONS = re.compile(r"conversations(?:-\d+)?\.json")
 _ROLES = {"human": USER, "user": USER, "assistant": ASSISTANT}
 _SILENT_ROLES = ("system", "tool")
 _SPOKEN_CONTENT = ("text", "multimodal_text")
+_CITATION_MARK = re.compile(" ?\ue200(?:file)?cite[^\ue200\ue201]*\ue201")  # Drawn as a link.
+_CLAUDES_PARENT = "parent_message_uuid"
 _ZIP_FAULTS = (
     *(zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, ValueError),
     RuntimeError,  # A password, or a compression that Python lacks.
@@ -89,7 +91,7 @@ def _chats(file: IO[bytes], skipped: Counter[str]) -> Iterator[Chat]:
         if isinstance(follow(item, "mapping"), dict):
             client, found = CHATGPT, _chatgpt_messages(item)
         elif isinstance(listed := follow(item, "chat_messages") or follow(item, "messages"), list):
-            client, found = CLAUDE, [_claude_message(message, item) for message in listed]
+            client, found = CLAUDE, _claude_messages(listed, item)
         else:
             skipped[NOT_SPOKEN if follow(item, "chat_messages") == [] else UNKNOWN] += 1
             continue
@@ -103,17 +105,22 @@ def _chats(file: IO[bytes], skipped: Counter[str]) -> Iterator[Chat]:
             yield Chat(client, source_id, revision, messages, title=title)
 
 
-def _chatgpt_messages(conversation: dict[str, Any]) -> list[Said | str]:
-    """Those of the branch that was left open, without the prompts and replies that were redone."""
-    nodes = dict(conversation["mapping"])
-    key = text_or_none(conversation.get("current_node"))
-    if key not in nodes:
+def _open_branch(tree: dict[Any, Any], leaf: object, parent: str) -> list[Any]:
+    """The nodes that lead to the leaf, without the prompts and replies that were redone."""
+    nodes, key = dict(tree), text_or_none(leaf)
+    if key is None or key not in nodes:
         key = next(reversed(nodes), None)
     branch = []
     while node := nodes.pop(key, None):  # Taken out, so that a loop of parents ends.
-        branch.append(follow(node, "message"))
-        key = text_or_none(follow(node, "parent"))
-    return [_chatgpt_message(message, conversation) for message in reversed(branch) if message]
+        branch.append(node)
+        key = text_or_none(follow(node, parent))
+    return branch[::-1]
+
+
+def _chatgpt_messages(conversation: dict[str, Any]) -> list[Said | str]:
+    branch = _open_branch(conversation["mapping"], conversation.get("current_node"), "parent")
+    messages = (follow(node, "message") for node in branch)
+    return [_chatgpt_message(message, conversation) for message in messages if message]
 
 
 def _chatgpt_message(message: Any, conversation: dict[str, Any]) -> Said | str:
@@ -130,9 +137,18 @@ def _chatgpt_message(message: Any, conversation: dict[str, Any]) -> Said | str:
         return NOT_SPOKEN
     # A part that was spoken aloud is an object, like a picture, but has its text.
     pieces = (text_or_none(follow(part, "text") or part) for part in parts)
-    text = "\n".join(filter(None, pieces)).strip()
+    text = _CITATION_MARK.sub("", "\n".join(filter(None, pieces))).strip()
     at = instant(message.get("create_time")) or instant(conversation.get("create_time"))
     return Said(role, text, at) if text else NOT_SPOKEN
+
+
+def _claude_messages(listed: list[Any], conversation: dict[str, Any]) -> list[Said | str]:
+    """Older exports name no parents, and are one line of talk."""
+    tree = {text_or_none(follow(message, "uuid")): message for message in listed}
+    parents = [text_or_none(follow(message, _CLAUDES_PARENT)) for message in listed[1:]]
+    if None not in tree and all(parents):
+        listed = _open_branch(tree, conversation.get("current_leaf_message_uuid"), _CLAUDES_PARENT)
+    return [_claude_message(message, conversation) for message in listed]
 
 
 def _claude_message(message: Any, conversation: dict[str, Any]) -> Said | str:
