@@ -119,3 +119,11 @@ def test_an_old_export_brings_back_no_line_that_cites_a_purged_memory(family, ot
     write(family, PATH, f"Grey\nIt is 4711 [^{secret}]")
     import_file(other, export_to(tmp_path / "second.jsonl", family))
     assert written(other, PATH) == "Grey"
+
+
+def test_a_page_stays_with_its_person_when_the_note_that_introduced_them_is_purged(family):
+    introduction = family.say("My daughter Nora is allergic to kiwi", private=True)
+    family.say("Nora's birthday is 8 January", private=True)
+    write(family, "people/Nora", "Ask about the snails")
+    purge(family, introduction)
+    assert written(family, "people/Nora") == "Ask about the snails"

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from datetime import timedelta
+from itertools import groupby, islice
 from typing import NamedTuple
 
 from homelore.errors import ConflictError, ForbiddenError, InvalidError, NotFoundError
@@ -18,8 +19,10 @@ from homelore.operations.table import operation
 from homelore.schema import edits, limits, pages
 from homelore.schema.page_paths import PEOPLE, name_of
 from homelore.schema.pages import PageChanged, PageErased
+from homelore.understanding.references import parse_reference
 
 _RETRY = timedelta(minutes=10)
+_MENTIONS_WEIGHED = 20
 
 
 class _Target(NamedTuple):
@@ -133,8 +136,11 @@ def _logged_as(subject: Subject, view: View) -> tuple[str, str | None]:
         return subject.path(view), None
     slots = sorted(subject.slots() or view.written_by.get(entity, set()))
     memories = sorted(map(view.memories.__getitem__, slots), key=lambda m: m.note.private)
-    for memory in memories:
-        for written in mentions(entity, memory, view):
+    for _, alike in groupby(memories, key=lambda m: m.note.private):
+        found = ((written, m) for m in alike for written in mentions(entity, m, view))
+        if first := list(islice(found, _MENTIONS_WEIGHED)):
+            # "My daughter" would mean nobody once its memory is purged, but "Nora" still would.
+            written, memory = min(first, key=lambda each: bool(parse_reference(each[0], "").steps))
             has_secrets = view.scope.member is not None
             name = name_of(written) if has_secrets else subject.name
             return f"{PEOPLE}/{name or subject.name}", memory.anchor(written)
