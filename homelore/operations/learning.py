@@ -4,6 +4,7 @@ import logging
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta, tzinfo
+from functools import cached_property
 from itertools import takewhile
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
@@ -17,11 +18,12 @@ from homelore.models.language import BadReplyError, LanguageModel
 from homelore.operations.allowance import Allowance
 from homelore.operations.caller import Caller
 from homelore.operations.conversations import OPENING_CHARACTERS
+from homelore.operations.pages.subjects import bearers
 from homelore.operations.presenting import show
 from homelore.schema import limits
 from homelore.schema.notes import Note
 from homelore.understanding.lessons import ask_for_lessons, evened, passage_of, source_of
-from homelore.understanding.remarks import plain_remarks, starts_pretending
+from homelore.understanding.remarks import plain_remarks, relatives_named, starts_pretending
 from homelore.understanding.words import key_terms
 
 _TRIES = 3
@@ -64,8 +66,10 @@ class Learner:
         messages = passage_of(self._messages(first, limits.LIST_ITEMS))
         through = first + len(messages)
         opening = "".join(message.text[:OPENING_CHARACTERS] for message in self._messages(0, 1))
-        taken = self._plain(first, min(through, conversation.skimmed))
-        return Passage(opening, messages, through, [lesson.text for lesson in taken])
+        plain = self._plain(first, min(through, conversation.skimmed))
+        # More may be plain now than when it was skimmed, as more names are known.
+        saved = [lesson.text for lesson in plain if not self._is_new(lesson, conversation)]
+        return Passage(opening, messages, through, saved)
 
     def study(self, model: LanguageModel) -> None:
         """Have a model go through the next passage. One that it can't read is only skimmed."""
@@ -100,10 +104,23 @@ class Learner:
     def _remarks(self, message: Message) -> list[str]:
         """A message that trips the reader must not hold up all those after it."""
         try:
-            return plain_remarks(message.text, self._said_at(message).date())
+            return plain_remarks(message.text, self._said_at(message).date(), self._knows)
         except Exception:
             logger.exception("The local reader failed on a message. Please report it")
             return []
+
+    @cached_property
+    def _introduced(self) -> set[str]:
+        messages = self._messages(0, self._conversation.messages)
+        return {
+            name for said in messages if said.role == USER for name in relatives_named(said.text)
+        }
+
+    def _knows(self, name: str) -> bool:
+        if name in self._introduced:
+            return True
+        with self._caller.looking() as view:
+            return any(map(view.directory.is_being, bearers(name, view)))
 
     def _borne_out(
         self, offered: Sequence[tuple[str, str]], messages: Sequence[Message]
@@ -143,10 +160,26 @@ class Learner:
             )
 
     def _draft(self, lesson: _Lesson, conversation: Conversation) -> Draft | None:
-        """None if it is known. Its key outlasts a crash, a correction and a purge."""
-        log = self._household.log
-        key = log.import_key("learned", conversation.id, evened(lesson.quote), lesson.source.at)
-        note = Note(
+        if not self._is_new(lesson, conversation):
+            return None
+        try:
+            note = Allowance(self._caller).admit(self._note(lesson, conversation))
+        except InvalidError as error:
+            self.warnings.append(str(error))
+            return None
+        return Draft("remember", note, import_key=self._key(lesson))
+
+    def _is_new(self, lesson: _Lesson, conversation: Conversation) -> bool:
+        was_taken = self._household.log.has_imported(self._key(lesson))
+        return not (was_taken or self._is_known(self._note(lesson, conversation)))
+
+    def _key(self, lesson: _Lesson) -> bytes:
+        """It outlasts a crash, a correction and a purge."""
+        words, said_at = evened(lesson.quote), lesson.source.at
+        return self._household.log.import_key("learned", self._conversation.id, words, said_at)
+
+    def _note(self, lesson: _Lesson, conversation: Conversation) -> Note:
+        return Note(
             text=lesson.text,
             author=self._author,
             created_at=self._said_at(lesson.source),
@@ -156,13 +189,6 @@ class Learner:
             project=conversation.project,
             remote=conversation.remote,
         )
-        if log.has_imported(key) or self._is_known(note):
-            return None
-        try:
-            return Draft("remember", Allowance(self._caller).admit(note), import_key=key)
-        except InvalidError as error:
-            self.warnings.append(str(error))
-            return None
 
     def _is_known(self, note: Note) -> bool:
         """An assistant may have saved it as it was said, or it may have been said before."""

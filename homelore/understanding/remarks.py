@@ -4,11 +4,13 @@ It takes little. A remark that is missed can still be searched for, and a model 
 but a wrong one would be repeated to every assistant as the truth.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from datetime import date
+from itertools import takewhile
 
 import regex
 
+from homelore.schema.address import TRADES
 from homelore.schema.kin import KIN_WORDS
 from homelore.schema.notes import Fact
 from homelore.schema.readings import Reading
@@ -39,12 +41,16 @@ _PRETENDING = regex.compile(
     """,
     _FLAGS,
 )
-_SUPPOSING = regex.compile(
+_UNREAL = regex.compile(  # It may come after what it speaks of.
+    r"""\b(?: imaginary | hypothetical\w* | scenario | made[ -]up | in[ ]theory | riddle
+        | (?:this|logic)[ ]puzzle | (?:word|maths?)[ ]problem | dream(?:t|ed) | kidding | jk
+        | joking )\b""",
+    _FLAGS,
+)
+_SUPPOSING = regex.compile(  # It casts doubt only on what follows.
     r"""
-      \b(?: suppos(?:e|ing) | imagin(?:e|ing|ary) | hypothetical\w* | assum(?:e|ing) | what[ ]if
-          | let(?:'?s|[ ]us)[ ]say | for[ ](?:example|instance) | e\.g | scenario | made[ -]up
-          | in[ ]theory | riddle | puzzle | (?:word|maths?)[ ]problem | dream(?:t|ed)
-          | just[ ]kidding | jk | joking )\b
+      \b(?: suppos(?:e|ing) | imagin(?:e|ing) | assum(?:e|ing) | what[ ]if
+          | let(?:['’]?s|[ ]us)[ ]say | for[ ](?:example|instance) | e\.g )\b
     | (?:^|[.!?]\s+) (?:say|if)\b
     """,
     _FLAGS,
@@ -61,9 +67,9 @@ _BRINGS_A_TEXT = regex.compile(
     _FLAGS | regex.MULTILINE,
 )
 _ABOUT_SAMPLES = regex.compile(
-    r"""\b(?: fixtures? | mock\w* | dummy | fake | placeholder | sample | seed | stub | assert\w*
-        | (?:unit|the|a|this|add|write|failing)[ ]tests? | test[ ](?:case|data|user)s?
-        | regex | parser? | prompt | dataset )\b""",
+    r"""\b(?: fixtures? | mock\w* | dummy | fake | placeholder | sample | stub | assert\w*
+        | (?:unit|the|a|this|add|write|failing)[ ]tests? | (?:test|seed)[ ](?:case|data|user)s?
+        | seed[ ](?:the|with|script) | regex | parser? | prompt | dataset )\b""",
     _FLAGS,
 )
 _CODE = regex.compile(
@@ -74,7 +80,8 @@ _CODE = regex.compile(
     | \b(?: api | repo\w* | branch | commit | server | database | function | variable | module
           | component | endpoint | deploy\w* | config\w* | docker | container | node | process
           | thread | widget | div | element | schema | query | cache | buffer | batch | font
-          | bug | compiler? | directory | folder | file | field | column | row | string | ui )s?\b
+          | bug | compiler? | directory | folder | file | field | column | row | string | ui
+          | user | header | (?:child|parent)[ ]class )s?\b
     """,
     _FLAGS,
 )
@@ -90,6 +97,7 @@ _HANDS_OVER = regex.compile(r"(?::[ \t]*\n|\n[-=_*]{3,}\s)(?s:.*)")
 _SENTENCE_END = regex.compile(r"(?<=[.!?])(?<!\b(?:\p{L}|Mrs?|Ms|Dr|St)\.)\s+|\n+")
 _OPENING = regex.compile(
     r"""^(?: (?: btw | by[ ]the[ ]way | fyi | also | oh | and | ok(?:ay)? | so | hi | hey | thanks
+        | actually | sorry | yes | well
         | for[ ]context | (?:please[ ])?(?:remember|note|keep[ ]in[ ]mind)(?:[ ](?:that|this))?
     ) [,:!]? [ ]+ )+""",
     _FLAGS,
@@ -98,6 +106,7 @@ _REQUEST = regex.compile(  # "Mia is allergic to nuts, so what can I bake?"
     r"""
     (?: [,;:] | [ ][-–—] | [ ](?:so|and|but) ) [ ] (?:(?:so|and|but)[ ])?
     (?: (?:can|could|would|will|should|do)[ ](?:you|i|we) | what | how | any | please
+      | (?: is | are | does | can | should | which | when | where | (?:\w+[ ])?ideas )\b[^?]*(?=\?)
       | (?:suggest|find|give|help|make|recommend|tell|plan|keep)[ ] | i[ ](?:need|want) )\b .*
     """,
     _FLAGS,
@@ -108,7 +117,9 @@ _NOT_A_STATEMENT = regex.compile(
          | why | how | which | whether | set | add | change | make | use | write | put | create
          | show | print | display | return | update | replace | check )[ ]
     | \b(?: probably | possibly | apparently | supposedly | think | guess | wonder\w* | unless
-          | not[ ]sure | says? | said | claims? | told | may(?=[ ](?:be|have|not)) | whether )\b
+          | worry | worried | not[ ]sure | claims? | told | may(?=[ ](?:be|have|not)) | whether
+          | (?<!(?:doctor|gp|dentist|vet)[ ]) (?:says?|said) )\b
+    | \b(?:is|are)[ ](?:\w+[ ])?(?: wrong | incorrect | missing | broken | failing | showing )\b
     """,
     _FLAGS,
 )
@@ -121,18 +132,57 @@ _INTRODUCES = regex.compile(  # Rather than names somebody in passing.
     _FLAGS,
 )
 _OF_OUR_OWN = regex.compile(r"\b(?:i|i'?m|my|we|our)\b", regex.I)
-_LASTING = regex.compile(  # What is worth keeping, though the reader makes no fact of it.
-    rf"""
-      \b(?: i'?m | i[ ]am | we'?re | we[ ]are | is | are ) [ ] (?:now[ ]|an?[ ])?
-        (?: vegetarian | vegan | pescatarian | co?eliac | diabetic | asthmatic | dyslexic
-          | left-handed | colou?r[ -]?blind | \w+[ -]intolerant | gluten[ -]free )\b
-    | ^{_RELATIVE} [ ] (?:(?-i:\p{{Lu}}\w+)[ ])?
-        (?: is[ ]\d\d?(?:[ ]years?[ ]old|[ ]now)?\W*$
-          | (?:works|lives|studies)[ ](?:at|in|as|for)[ ] | (?:loves|hates|plays)[ ] )
-    | ^i[ ](?:work|teach)[ ]as[ ]an?[ ]
-    """,
+_NAME = r"(?-i:\p{Lu}[\p{Ll}-]+)"
+_NAMED_RELATIVE = regex.compile(
+    rf"\b{_RELATIVE},?[ ](?:is[ ])?(?:(?:called|named)[ ])?(?P<name>{_NAME})", _FLAGS
+)
+_SOMEBODY = rf"(?: {_RELATIVE} (?:,?[ ]{_NAME},?)? | s?he | (?P<name>{_NAME}) )"
+_NO_PRONOUN = r"(?! (?: it | th(?:at|is|ese|ose|em|e) | me | you | your | my | his | her | to )\b )"
+_HEALTH = regex.compile(
+    rf"""^(?: i | we | {_SOMEBODY} )
+    (?: (?: 'm | m | 're | 's | [ ](?:am|is|are) ) (?:n't|[ ]not|[ ]no[ ]longer)? [ ]
+        (?:(?:now|an?|severely|very|both|all)[ ])?
+        (?: vegetarian | vegan | pescatarian | co?eliac | diabetic | asthmatic | dyslexic | autistic
+          | left-handed | colou?r[ -]?blind | \w+[ -]intolerant | gluten[ -]free
+          | allergic[ ]to )
+      | (?: [ ]has | [ ]have | 've[ ]got ) [ ] (?:an?[ ])? (?:(?:severe|mild|bad|type[ ]\d)[ ])?
+        (?: (?!no[ ])(?:\w+[ ])?(?:allerg(?:y|ies)|intolerance) | asthma | eczema | hay[ ]?fever
+          | diabetes | epilepsy | adhd | autism | dyslexia | dementia | arthritis | migraines )
+      | [ ](?:was|has[ ]been)[ ]diagnosed[ ]with
+      | [ ](?:wears?|needs)[ ](?: glasses | braces | a[ ]hearing[ ]aid )
+      | [ ](?: do(?:es)?n'?t | won'?t | can'?t | never )[ ](?:eat|drink)s?[ ]
+        {_NO_PRONOUN} (?! any | much | enough | until ) \w+
+    )\b""",
     _FLAGS,
 )
+_HOW_THEY_LIVE = regex.compile(
+    rf"""^{_SOMEBODY} [ ]
+    (?: (?: is | are | (?:just[ ]|has[ ])?turned ) [ ] \d\d? (?:[ ]and[ ]\d\d?)?
+        (?:[ ](?:years?|months?)[ ]old)? (?= \W*$ | ,[ ] | [ ](?:and(?![ ]a[ ])|now)\b )
+      | is [ ] an? [ ] \d\d? [ -] (?:year|month) s? [ -] old
+      | (?: works | lives | studies ) [ ] (?:\w+[ ]){{0,2}}? (?:at|in|as|for|with|from) [ ]
+      | (?:really[ ])?
+        (?: loves | hates | likes | dislikes | adores | plays | can'?t[ ](?:have|stand)
+          | doesn'?t[ ]like | is[ ](?:scared|afraid|terrified)[ ]of | is[ ]obsessed[ ]with )
+        [ ] (?: the[ ](?<=plays[ ]the[ ]) | {_NO_PRONOUN} )
+      | (?: has | does | goes ) [ ] .{{1,40}}? [ ]
+        (?: every[ ]\w*day | on[ ](?:mon|tues|wednes|thurs|fri|satur|sun)days ) \b
+      | wears [ ] (?:an?[ ])? size [ ] \d
+    )""",
+    _FLAGS,
+)
+_A_JOB = "an?[ ](?:{})".format("|".join(TRADES.split()).replace("-", "[ -]"))
+_HOW_WE_LIVE = regex.compile(
+    rf"""^(?: i[ ](?:work|teach)[ ]as[ ]an?[ ]
+        | (?: i'?m | i[ ]am | {_RELATIVE}[ ]is ) [ ] {_A_JOB} (?= \W*$ | , | [ ](?:at|and)[ ] )
+        | (?: i'?m | i[ ]am ) [ ]an?[ ] (?:[\w-]+[ ])? (?:mum|mom|dad|mother|father|parent)\b
+        | we(?:'re|[ ]are)[ ]a[ ]family[ ]of[ ]
+        | (?:i|we)[ ]have[ ](?:two|three|four|five|\d)[ ](?:{_KIN})\b
+        | (?: (?:i|we)[ ]drive | our[ ](?:car|boiler|furnace|oven|dishwasher|fridge)[ ]is )
+          [ ]an?[ ](?:\d{{4}}[ ])?{_NAME} )""",
+    _FLAGS,
+)
+_PASSING = regex.compile(r"\b(?:today|tonight|right now|this (?:morning|evening|week))\b", regex.I)
 _MAY_TELL = regex.compile(  # Most sentences fail this, and are spared the reader.
     r"""\b(?: my | our | is | are | has | have | born | turn\w+ | lives? | works? | goes | wears
         | moved | married | i'?m | am | we'?re | takes )\b | 's\b""",
@@ -152,21 +202,32 @@ def is_asked_or_supposed(quote: str, message: str) -> bool:
     """Whether these words of a message are a question, or follow a "suppose" in their sentence."""
     lead = _SENTENCE_END.split(message.partition(quote)[0])[-1]
     is_question = "?" in quote and not _REQUEST.search(quote) and not _SENTENCE_END.search(quote)
-    return is_question or bool(_SUPPOSING.search(lead + quote))
+    return is_question or any(doubt.search(lead + quote) for doubt in (_SUPPOSING, _UNREAL))
 
 
-def plain_remarks(message: str, said_on: date) -> list[str]:
-    """Each is a piece of the message, word for word but for its spacing."""
+def relatives_named(message: str) -> set[str]:
+    """The "Nora" of "my daughter Nora"."""
+    sentences = _own_sentences(message) if _NAMED_RELATIVE.search(message[:_LONGEST_TYPED]) else ()
+    return {found["name"] for each in sentences for found in _NAMED_RELATIVE.finditer(each)}
+
+
+def plain_remarks(message: str, said_on: date, is_known: Callable[[str], bool]) -> list[str]:
+    """Each is a piece of the message, word for word but for its spacing.
+
+    `is_known` says whether a name is that of somebody in the speaker's life.
+    """
     remarks: list[str] = []
     follows_a_remark = False
     for sentence in _own_sentences(message):
         clause = _REQUEST.sub("", _OPENING.sub("", sentence))
-        if _CONTINUES.match(clause):  # "She" means nothing without the sentence before.
-            follows_a_remark &= _is_statement(clause) and _tells(clause, said_on, is_ours=True)
-            if follows_a_remark:
-                remarks[-1] += f" {clause}"
-        elif follows_a_remark := _is_statement(clause) and _tells(clause, said_on):
-            remarks.append(clause)
+        continues = bool(_CONTINUES.match(clause))  # "She" needs the sentence before.
+        follows_a_remark = (
+            (follows_a_remark or not continues)
+            and _is_statement(clause)
+            and _tells(clause.replace("’", "'"), said_on, is_known)
+        )
+        if follows_a_remark:
+            remarks.append(f"{remarks.pop()} {clause}" if continues else clause)
     return remarks
 
 
@@ -174,24 +235,28 @@ def _own_sentences(message: str) -> Iterator[str]:
     typed = _HANDS_OVER.sub("", message)
     if len(typed := _SET_APART.sub("`", typed)) > _LONGEST_TYPED:
         return
-    doubts = (_SUPPOSING, _BRINGS_A_TEXT, _ABOUT_SAMPLES)
+    doubts = (_UNREAL, _BRINGS_A_TEXT, _ABOUT_SAMPLES)
     if not any(doubt.search(typed.replace("’", "'")) for doubt in doubts):
-        yield from (" ".join(sentence.split()) for sentence in _SENTENCE_END.split(typed))
+        sentences = (" ".join(sentence.split()) for sentence in _SENTENCE_END.split(typed))
+        yield from takewhile(lambda each: not _SUPPOSING.search(_OPENING.sub("", each)), sentences)
 
 
 def _is_statement(clause: str) -> bool:
     return (
         len(clause) <= _LONGEST_REMARK
         and REDACTED not in clause
-        and bool(_MAY_TELL.search(clause.replace("’", "'")))
         and not (is_unsure(clause) or _NOT_A_STATEMENT.search(clause) or _CODE.search(clause))
     )
 
 
-def _tells(clause: str, said_on: date, *, is_ours: bool = False) -> bool:
+def _tells(clause: str, said_on: date, is_known: Callable[[str], bool]) -> bool:
     """Whether it says something lasting about the speaker, or about somebody whom they name."""
+    if _describes_one_of_us(clause, is_known):
+        return True
+    if not _MAY_TELL.search(clause):
+        return False
     reading = read(clause, said_on)
-    if not (is_ours or _OF_OUR_OWN.search(clause) or _names_somebody(reading)):
+    if not (_CONTINUES.match(clause) or _OF_OUR_OWN.search(clause) or _names_somebody(reading)):
         return False
     return bool(
         reading.relations
@@ -199,8 +264,18 @@ def _tells(clause: str, said_on: date, *, is_ours: bool = False) -> bool:
         or (reading.implied_dates and not clause.endswith("!"))  # Not "Happy birthday!"
         or (_INTRODUCES.search(clause) and any(entity.aliases for entity in reading.entities))
         or any(map(_is_of_family_life, reading.facts))
-        or _LASTING.search(clause.replace("’", "'"))
     )
+
+
+def _describes_one_of_us(clause: str, is_known: Callable[[str], bool]) -> bool:
+    """What is worth keeping, though the reader may make no fact of it."""
+    if _PASSING.search(clause):
+        return False
+    if found := _HEALTH.match(clause):
+        return not (name := found["name"]) or is_given_name(fold(name)) or is_known(name)
+    if found := _HOW_THEY_LIVE.match(clause):  # A stranger who "loves" is likely out of a book.
+        return not (name := found["name"]) or is_known(name)
+    return bool(_HOW_WE_LIVE.match(clause))
 
 
 def _names_somebody(reading: Reading) -> bool:

@@ -54,20 +54,18 @@ class Consolidator(Worker):
         minutes = quiet_period(household, self._daemon.settings)
         if minutes is None:
             return
-        owed, now, period = (
-            household.conversations.unstudied(),
-            household.clock(),
-            timedelta(minutes=minutes),
-        )
+        owed = household.conversations.unstudied()
+        quiet_since = household.clock() - timedelta(minutes=minutes)
         for member in dict.fromkeys(conversation.member for conversation in owed):
             model = None
             with suppress(UnavailableError):  # With no key, what is plain is taken meanwhile.
                 model = model_for(household, member)
             for conversation in waiting_for(model, [c for c in owed if c.member == member]):
-                heard = conversation.heard_at
-                wait = (
-                    (datetime.fromisoformat(heard) + period - now).total_seconds() if heard else 0
-                )
+                if conversation.heard_at is None:
+                    # It may be from before format 4, whose recordings were promised to supply no
+                    # facts and go to no model. Only its member's `consolidate` changes that.
+                    continue
+                wait = (datetime.fromisoformat(conversation.heard_at) - quiet_since).total_seconds()
                 if wait <= 0:
                     yield conversation, model
                 else:

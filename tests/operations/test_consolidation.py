@@ -1,5 +1,7 @@
 import json
+import shutil
 from datetime import timedelta
+from pathlib import Path
 from zoneinfo import ZoneInfo
 
 import pytest
@@ -150,6 +152,28 @@ def test_an_export_keeps_the_source_and_the_progress(family, tmp_path):
         assert other.call(operation) == family.call(operation)
     assert other.call("search_conversations", query="quince")["result"][0]["title"] == "Planting"
     other.household.close()
+
+
+def test_what_was_recorded_before_an_upgrade_waits_to_be_asked_for(tmp_path):
+    shutil.copy(Path(__file__).parents[1] / "formats/format-3.db", tmp_path / "old.db")
+    family = Family(tmp_path / "old.db")
+    family.now += timedelta(days=1)
+    assert not consolidator(family).step()
+    assert family.call("consolidation")["unread"] == 1
+    consolidate(family)
+    assert family.call("consolidation")["unread"] == 0
+    family.household.close()
+
+
+def test_a_name_counts_once_the_family_or_the_conversation_has_introduced_it(family):
+    converse(family, "Romeo loves Juliet. Juniper hates olives.", source_id="before")
+    assert consolidate(family) == []
+    family.say("My son is called Romeo")
+    assert "already_saved" not in family.call("next_conversation")
+    converse(family, "Any books for my niece Juniper?", "Her tastes?", "Juniper loves sharks.")
+    converse(family, "Romeo hates olives. Hamlet hates waiting.", source_id="after")
+    learned = [family.call("show", id=each)["text"] for each in consolidate(family)]
+    assert learned == ["Juniper loves sharks.", "Romeo hates olives."]
 
 
 def test_the_daemon_waits_for_each_conversation_to_go_quiet(family, erik):

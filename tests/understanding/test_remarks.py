@@ -4,7 +4,9 @@ import pytest
 
 from homelore.understanding.remarks import plain_remarks, starts_pretending
 
-TODAY = date(2026, 3, 4)
+
+def remarks_in(message):
+    return plain_remarks(message, date(2026, 3, 4), is_known=lambda name: name in ("Mia", "Leo"))
 
 
 @pytest.mark.parametrize(
@@ -22,10 +24,22 @@ TODAY = date(2026, 3, 4)
         "I live in Leeds.",
         "Mia's teacher is Mr. Okoro",
         "Our wedding anniversary is on 12 June.",
+        "My daughter Ida is 6 and loves dinosaurs.",
+        "Ben has asthma",
+        "Mia has a severe peanut allergy.",
+        "Leo was diagnosed with ADHD last month.",
+        "The doctor said Mia is allergic to amoxicillin.",
+        "Leo is allergic to sunflower seed butter.",
+        "Leo isn't allergic to nuts any more.",
+        "My wife doesn’t eat pork.",
+        "Leo plays the trumpet.",
+        "Mia has swimming every Tuesday at 4pm.",
+        "I'm a nurse.",
+        "We drive a 2019 Skoda Octavia.",
     ],
 )
 def test_a_plain_remark_is_taken_as_it_is(remark):
-    assert plain_remarks(remark, TODAY) == [remark]
+    assert remarks_in(remark) == [remark]
 
 
 @pytest.mark.parametrize(
@@ -34,12 +48,14 @@ def test_a_plain_remark_is_taken_as_it_is(remark):
         "Leo is allergic to kiwi, so what can I put in a fruit salad?",
         "Leo is allergic to kiwi - suggest a fruit salad",
         "Fix the failing build.\nBy the way, Leo is allergic to kiwi",
+        "Leo is allergic to kiwi, is mango safe?",
+        "Leo is allergic to kiwi\nIf we fly, what do I pack? My wife is called Bea.",
         "remember: Leo is allergic to kiwi",
         "Leo is allergic to kiwi\nWhy does this fail?\n```\nMia is allergic to nuts\n```",
     ],
 )
 def test_it_is_taken_out_of_what_surrounds_it(message):
-    assert plain_remarks(message, TODAY) == ["Leo is allergic to kiwi"]
+    assert remarks_in(message) == ["Leo is allergic to kiwi"]
 
 
 @pytest.mark.parametrize(
@@ -70,11 +86,22 @@ def test_it_is_taken_out_of_what_surrounds_it(message):
         "I ran into my cousin Ida at the shops.",
         "My favourite is the second one.",
         "I took my kids to the park.",
+        "Romeo loves Juliet.",
+        "Thanks, my wife loves that idea.",
+        "My son hates homework tonight.",
+        "Leo won't eat his dinner.",
+        "I have a question about ADHD.",
+        "I worry Leo has ADHD.",
+        "We need a recipe for people who are vegan.",
+        "Beethoven was diagnosed with jaundice.",
+        "My address is wrong on the form.",
+        "Our user is called Alice and her birthday is 1 January.",
+        "My daughter is allergic to homework. Just kidding.",
         "My son is allergic to kiwi. " + "And so the long report goes on. " * 60,
     ],
 )
 def test_what_is_not_plainly_their_own_truth_is_left(message):
-    assert plain_remarks(message, TODAY) == []
+    assert remarks_in(message) == []
 
 
 def test_pretending_is_noticed():
