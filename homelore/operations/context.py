@@ -102,9 +102,10 @@ def get_context(caller: Caller, request: GetContext) -> Context:
 def _context(outline: _Outline, library: Library, request: GetContext) -> Context:
     caller, view = library.caller, library.view
     area = library.project(request.project, request.remote)
-    of_project = _foremost(_memories_of(area, request.project, library)) if area else []
+    of_project = _memories_of(area, request.project, library) if area else []
     project = outline.section(of_project, view, outline.important)
-    recent = outline.section(_foremost(outline.newest), view, outline.important + project)
+    newest = sorted(outline.newest, key=by_weight, reverse=True)
+    recent = outline.section(newest, view, outline.important + project)
     told = {shown.id for shown in (*outline.important, *project, *recent)}
     paths, unlisted = first_paths(library)
     more = [outline.more, f"Pages left out of the list: {unlisted:,}." if unlisted else None]
@@ -130,12 +131,12 @@ def _section(memories: Iterable[MemoryShown]) -> tuple[MemoryShown, ...]:
     return fitting(islice(short, _MOST_MEMORIES), _SECTION_CHARACTERS)
 
 
-def _foremost(memories: list[Memory]) -> list[Memory]:
-    return heapq.nlargest(FOREMOST, memories, key=by_weight)
-
-
 def _memories_of(area: Subject, given: str | None, library: Library) -> list[Memory]:
-    """Those that were said in a project, and those that have its name or its folder's."""
+    """Those that were said in a project, and those that have its name or its folder's.
+
+    Remarks that were made in passing there come after the notes that somebody meant to keep.
+    """
     names = {area.name, PurePath(given or area.name).name.removesuffix(".git")}
     slots = area.slots().union(*map(library.naming, names))
-    return [library.view.memories[slot] for slot in latest(slots, library.view)]
+    memories = (library.view.memories[slot] for slot in latest(slots, library.view))
+    return heapq.nlargest(FOREMOST, memories, key=lambda m: (not m.note.conversation, by_weight(m)))

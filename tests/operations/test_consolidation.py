@@ -109,6 +109,16 @@ def test_an_old_remark_does_not_outdate_a_newer_note(family):
     assert [fact["value"] for fact in family.profile("Leo")["facts"]] == ["33"]
 
 
+def test_passing_remarks_do_not_crowd_a_projects_own_notes_out_of_the_context(family):
+    note = family.say("The garden beds are larch", on="2025-01-01")
+    friends = ("Ada", "Ben", "Carl", "Dan", "Eve", "Fred", "Greg", "Hal", "Ida")
+    converse(
+        family, " ".join(f"My friend {name} loves jazz." for name in friends), project="/garden"
+    )
+    assert len(consolidate(family)) == len(friends)
+    assert family.call("get_context", project="/garden")["project"][0]["id"] == note
+
+
 def test_a_game_goes_on_over_later_messages(family):
     turns = [REMARK, "Noted.", "Let's role-play.", "Yes!"]
     converse(family, *turns)
