@@ -2,10 +2,10 @@
 
 A browser holds one key, its cookie. The others hold an access token, which is a key that lasts an
 hour, and a refresh token that is replaced at each use. A refresh token is `LINEAGE.SECRET`: the
-lineage stays, so an old token is known for what it is with no record of the old ones.
+lineage stays, so an old token is known for what it is with no record of the old ones. Until
+an access token is first used, it notes the refresh token that bought it: that reply may be lost.
 """
 
-import hmac
 import secrets
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -41,9 +41,16 @@ _TABLES = Tables(
             expires INTEGER NOT NULL
         )""",
         "CREATE INDEX keys_of_grant ON grant_keys (grant_id)",
+        "ALTER TABLE grant_keys ADD COLUMN bought_with BLOB",
     ),
 )
 _COLUMNS = "id, member, kind, name, client, audience, scope, categories, read_only, created, used"
+_MAY_REFRESH = """
+    SELECT 1 FROM grants WHERE id = ?1 AND ?2 IN (
+        refresh,
+        (SELECT bought_with FROM grant_keys WHERE grant_id = ?1 ORDER BY rowid DESC LIMIT 1)
+    )
+"""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -94,14 +101,16 @@ class Grants:
             return self._rotate(grant, new_secret(REFRESH_PREFIX))
 
     def refresh(self, refresh_token: str) -> Issued | None:
-        """A token that was already used has been copied, so it ends the grant for both holders."""
+        """A token that was already used has been copied, so it ends the grant for both holders.
+
+        It is only a retry if nothing that it bought has been used.
+        """
         with self._credentials.transaction() as transaction:
             if (grant := self.refreshed_by(refresh_token)) is None:
                 return None
-            query = "SELECT refresh FROM grants WHERE id = ?"
-            (current,) = transaction.execute(query, [grant.id]).fetchone()
-            if hmac.compare_digest(current, fingerprint(refresh_token)):
-                return self._rotate(grant, _lineage(refresh_token))
+            spent = fingerprint(refresh_token)
+            if transaction.execute(_MAY_REFRESH, [grant.id, spent]).fetchone():
+                return self._rotate(grant, _lineage(refresh_token), spent)
             self.end(grant)
             return None
 
@@ -111,12 +120,12 @@ class Grants:
 
     def opened_by(self, key: str) -> Grant | None:
         """Nothing is cached, so an ending holds from the very next request."""
-        now = self._credentials.seconds()
+        now, hashed = self._credentials.seconds(), fingerprint(key)
         has_key = "id = (SELECT grant_id FROM grant_keys WHERE hash = ? AND expires > ?)"
-        grant = next(iter(self._where(has_key, fingerprint(key), now)), None)
-        if grant and now - grant.used >= _USE_NOTED_EVERY_SECONDS:
+        grant = next(iter(self._where(has_key, hashed, now)), None)
+        if grant:
             with suppress(StorageError):  # A full disk must not lock the family out.
-                self._credentials.write("UPDATE grants SET used = ? WHERE id = ?", [now, grant.id])
+                self._note_use(grant, hashed, now)
         return grant
 
     def of(self, member: Member) -> list[Grant]:
@@ -149,15 +158,25 @@ class Grants:
             [*whose, *limits, now, now, now + seconds],
         )
 
-    def _rotate(self, grant: Grant, lineage: str) -> Issued:
+    def _note_use(self, grant: Grant, hashed_key: bytes, now: int) -> None:
+        self._credentials.write(
+            "UPDATE grant_keys SET bought_with = NULL WHERE hash = ? AND bought_with IS NOT NULL",
+            [hashed_key],
+        )
+        if now - grant.used >= _USE_NOTED_EVERY_SECONDS:
+            self._credentials.write("UPDATE grants SET used = ? WHERE id = ?", [now, grant.id])
+
+    def _rotate(self, grant: Grant, lineage: str, spent: bytes | None = None) -> Issued:
         now, refresh_token = self._credentials.seconds(), new_secret(f"{lineage}.")
         self._credentials.write(
             "UPDATE grants SET lineage = ?, refresh = ?, used = ?, expires = ? WHERE id = ?",
             [fingerprint(lineage), fingerprint(refresh_token), now, now + UNUSED_SECONDS, grant.id],
         )
-        return Issued(self._new_key(grant, ACCESS_PREFIX, ACCESS_SECONDS), refresh_token)
+        return Issued(self._new_key(grant, ACCESS_PREFIX, ACCESS_SECONDS, spent), refresh_token)
 
-    def _new_key(self, grant: Grant, prefix: str, seconds: int) -> str:
+    def _new_key(
+        self, grant: Grant, prefix: str, seconds: int, bought_with: bytes | None = None
+    ) -> str:
         key = new_secret(prefix)
         self._credentials.write(
             """DELETE FROM grant_keys WHERE rowid IN (
@@ -167,8 +186,8 @@ class Grants:
             [grant.id, _KEYS_KEPT - 1],
         )
         self._credentials.write(
-            "INSERT INTO grant_keys VALUES (?, ?, ?)",
-            [fingerprint(key), grant.id, self._credentials.seconds() + seconds],
+            "INSERT INTO grant_keys VALUES (?, ?, ?, ?)",
+            [fingerprint(key), grant.id, self._credentials.seconds() + seconds, bought_with],
         )
         return key
 

@@ -51,6 +51,7 @@ COMMANDS = {
     "household": ("household", "Keep more than one family on this machine"),
     "status": ("status", "Show whether the daemon runs, and what work is waiting"),
     "stop": ("stop", "Stop the daemon"),
+    "restart": ("restart", "Start the daemon afresh"),
     "doctor": ("doctor", "Find what is wrong, and say how to cure it"),
     "connection": ("connection", "List or remove what members have signed in"),
     "login": ("login", "Use a family's server from this machine"),

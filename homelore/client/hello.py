@@ -37,7 +37,7 @@ class Greeted:
         ours, theirs = settings.of_daemon(), self.welcome["settings"]
         return settings.warnings + [
             f"The running daemon has {setting.key} = {theirs[name]!r}, so your {ours[name]!r} "
-            "is ignored. Run `homelore stop` to have it start again with yours."
+            "is ignored. Run `homelore restart` to have it start again with yours."
             for setting in SETTINGS
             if (name := setting.attribute) in settings.chosen & ours.keys() & theirs.keys()
             and ours[name] != theirs[name]

@@ -26,6 +26,7 @@ class Host:
         self._embedder = SharedEmbedder(partial(load_embedder, settings))
         self._workers: dict[Household, Workers] = {}
         self._key: str | None = None
+        self._is_working, self._starting = False, threading.Lock()
         first = self._open(places.database_path(settings))
         self.households = Households(first, self._open, self._close)
         self.listeners = Listeners(settings, lambda: self.daemon)
@@ -35,9 +36,21 @@ class Host:
             households=self.households,
             listen=self.listeners.listen,
             listening=self.listeners.state,
+            start_work=self.start_work,
         )
+        self.start_work(is_needed=False)
         if others := self.households.names()[1:]:  # They may be owed work, or a snapshot.
             threading.Thread(target=self._open_each, args=[others], daemon=True).start()
+
+    def start_work(self, is_needed: bool) -> None:
+        """A machine that uses a family's server has no use for a model of its own."""
+        if self._is_working or (not is_needed and places.is_logged_in(self._settings)):
+            return
+        with self._starting:
+            if not self._is_working:
+                for workers in self._workers.copy().values():
+                    workers.start()
+                self._is_working = True
 
     def is_in_use(self) -> bool:
         crews = self._workers.copy().values()
@@ -54,10 +67,13 @@ class Host:
 
     def _open(self, path: Path) -> Household:
         household = Household(path, backups=backups_of(path, self._settings))
-        workers = self._workers[household] = Workers(household, self._settings, self._embedder.get)
-        if self._key:
-            workers.offer_key(self._key)
-        workers.start()
+        with self._starting:
+            workers = Workers(household, self._settings, self._embedder.get)
+            self._workers[household] = workers
+            if self._key:
+                workers.offer_key(self._key)
+            if self._is_working:
+                workers.start()
         return household
 
     def _close(self, household: Household) -> None:

@@ -35,6 +35,8 @@ class Daemon:
     listen: Callable[[str | None, int | None], str] | None = None
     # The open listeners' addresses, and why one that should be open is not.
     listening: Callable[[], tuple[tuple[str, ...], str | None]] = lambda: ((), None)
+    # Starts the workers, if a login has held them back. It is told whether this call needs them.
+    start_work: Callable[[bool], None] = lambda _is_needed: None
 
     def all_households(self) -> Households:
         if self.households is None:

@@ -36,6 +36,10 @@ class Operation:
     owner_only: bool
     manages: bool  # It makes or ends credentials, which one that has limits must not.
 
+    @property
+    def is_question(self) -> bool:
+        return self.tool_set == "core" and not self.writes
+
 
 OPERATIONS: dict[str, Operation] = {}
 
@@ -77,14 +81,15 @@ def operation(
 def perform(caller: Caller, name: str, arguments: Mapping[str, Any]) -> dict[str, Any]:
     """Run one operation, from JSON values to JSON values. It blocks, and any thread may call it."""
     if name not in OPERATIONS:
-        known = ", ".join(sorted(OPERATIONS))
+        offered = (o.name for o in OPERATIONS.values() if not (o.local_only and caller.is_remote))
+        known = ", ".join(sorted(offered))
         raise NotFoundError(f"There is no operation {name[:80]!r}. Use one of: {known}.")
     chosen = OPERATIONS[name]
     if reason := refusal(caller, chosen):
         raise ForbiddenError(reason)
     request, set_aside = parse_arguments(arguments, chosen.request)
-    is_question = chosen.tool_set == "core" and not chosen.writes
-    precedence = PRECEDENCE.asking() if is_question else nullcontext()
+    caller.daemon.start_work(not chosen.in_repair)
+    precedence = PRECEDENCE.asking() if chosen.is_question else nullcontext()
     try:
         with caller.household.gate.passing(), precedence:
             if caller.household.damage and not chosen.in_repair:

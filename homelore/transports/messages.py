@@ -23,10 +23,10 @@ def decode_message(line: bytes) -> dict[str, Any]:
         raise InvalidError(_TOO_DEEP) from None
     except (msgspec.DecodeError, UnicodeDecodeError) as error:
         raise InvalidError(
-            f"The message can't be read ({error}). Send one JSON object per line, in UTF-8."
+            f"The message can't be read ({error}). Send one whole JSON object, in UTF-8."
         ) from None
     if not isinstance(message, dict):
-        raise InvalidError("The message is not a JSON object. Send one object per line.")
+        raise InvalidError("The message is not a JSON object. Send one, in curly brackets.")
     if _is_too_deep(message):
         raise InvalidError(_TOO_DEEP)
     return message

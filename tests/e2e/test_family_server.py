@@ -1,10 +1,12 @@
 """Setting a family server up from the command line, with a real daemon."""
 
 import json
+import socket
 import subprocess
 
 import httpx2
 
+from tests.cli import command_line
 from tests.support.assistants import HOMELORE
 from tests.support.hosting import bearer
 
@@ -35,6 +37,18 @@ def test_two_households_are_served_backed_up_and_restored(monkeypatch, tmp_path)
         assert "Household okafor" in homelore("restore", tmp_path / "drive", "--force")
         assert http.get("list", headers=bearer(theirs)).status_code == 401
         assert "Adedayo" in homelore("call", "whoami", "--as", "dayo", "--household", "okafor")
-        homelore("stop")  # With this connection still open.
+        assert "homelore restart" in homelore("stop")  # With this connection still open.
 
+    assert "family server is down" in homelore("status")
     assert json.loads(homelore("status", "--json", "--household", "okafor"))["memories"] == 1
+
+
+def test_a_newcomer_is_led_from_a_token_to_a_server_that_takes_it(monkeypatch):
+    made = command_line.homelore("token", "create", "laptop")
+    assert "set http.listen" in made.stderr
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        monkeypatch.setenv("HOMELORE_HTTP_LISTEN", f"127.0.0.1:{taken.getsockname()[1]}")
+        assert "Can't listen" in command_line.homelore("restart", status=1).stderr
+    address = homelore("restart").split()[-1]
+    headers = bearer(made.stdout.strip())
+    assert httpx2.get(f"{address}/api/v1/whoami", headers=headers, trust_env=False).is_success

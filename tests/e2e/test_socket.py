@@ -36,7 +36,7 @@ def test_only_settings_that_were_chosen_and_differ_are_warned_of(shared):
 
     assert warnings(embedder_backend="none", user="Kemi", timezone="Africa/Lagos") == []
     (warning,) = warnings(embedder_backend="builtin")
-    assert "embedder.backend = 'none'" in warning and "homelore stop" in warning
+    assert "embedder.backend = 'none'" in warning and "homelore restart" in warning
 
 
 @pytest.mark.parametrize(

@@ -162,6 +162,20 @@ def test_a_refresh_token_that_is_used_twice_ends_the_connection(hosted, ben, hel
     assert works(hosted, unrelated)
 
 
+def test_a_refresh_may_be_repeated_until_its_reply_has_been_used(hosted, family, ben, helper):
+    first = helper.connect(ben)
+    assert helper.refresh(first).is_success and works(hosted, first)
+    family.now += timedelta(days=2)  # A laptop's lid was shut just then.
+    assert works(hosted, second := helper.refresh(first).json())
+    assert error_in(helper.refresh(first)) == "invalid_grant" and not works(hosted, second)
+
+
+def test_a_reply_that_was_not_lost_after_all_ends_the_connection(hosted, ben, helper):
+    first = helper.connect(ben)
+    own, copied = helper.refresh(first).json(), helper.refresh(first).json()
+    assert error_in(helper.refresh(own)) == "invalid_grant" and not works(hosted, copied)
+
+
 @pytest.mark.parametrize("kind", ["access_token", "refresh_token"])
 def test_revoking_either_token_ends_both(hosted, ben, helper, kind):
     tokens = helper.connect(ben)

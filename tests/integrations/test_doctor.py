@@ -68,7 +68,7 @@ def test_a_missing_model_and_a_missing_key(machine, monkeypatch):
     # The daemon that now runs has no language model, so nothing is ever sent.
     machine.write(CONFIG, '[extractor]\nbackend = "anthropic"')
     assert only(machine.findings("API key", status=1))[0] == "fault"
-    assert "homelore stop" in machine.findings("Daemon", status=1)[1]["cure"]
+    assert "homelore restart" in machine.findings("Daemon", status=1)[1]["cure"]
     machine.write(CONFIG, '[extractor]\nbackend = "anthropic"\napi_key_file = "key"')
     assert "Can't read" in only(machine.findings("API key", status=1))[1]
     machine.write(".config/homelore/key", "sk-made-up\n").chmod(0o600)

@@ -82,6 +82,8 @@ def show_status(out: Terminal, status: Reply) -> None:
     daemon = "not running; it starts when it is needed"
     if running:
         daemon = f"running (version {status['version']}, process {status['pid']})"
+    elif status["settings"].get("http_listen"):
+        daemon = "not running, so the family server is down. Start it with: homelore restart"
     rows = [
         ("Daemon", daemon),
         *((label, status[key]) for key, label in _PLACES.items() if key in status),

@@ -16,10 +16,13 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    stopped = stop_daemon(settings_for(options))
+    settings = settings_for(options)
+    stopped = stop_daemon(settings)
     out = Terminal(sys.stdout)
     if options.json:
         out.json({"stopped": stopped})
     else:
         out.line("Stopped the daemon." if stopped else "No daemon was running.")
+        if stopped and settings.http_listen and not options.db_path:
+            out.line("The family server is down until you run: homelore restart")
     return 0

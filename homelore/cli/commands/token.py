@@ -8,10 +8,12 @@ import sys
 
 from homelore.cli import options as flags
 from homelore.cli.actions import add_actions, named_words
-from homelore.cli.daemon_calls import answer
+from homelore.cli.daemon_calls import Calls, answer, settings_for
 from homelore.cli.terminal import GREEN, Terminal
+from homelore.client.places import is_logged_in
 from homelore.errors import UsageError
 from homelore.schema.limits import DAYS_AHEAD
+from homelore.settings import Settings
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -39,7 +41,19 @@ def run(options: argparse.Namespace) -> int:
         raise UsageError(f"`token {action}` takes no limits. Set them with `token create`.")
     show = {"create": _show_created, "list": _show_all, "revoke": _show_revoked}[action]
     answer(options, f"token_{action}", arguments | limits | flags.given(options, "user"), show)
+    if action == "create" and not options.json and _is_served_nowhere(settings_for(options)):
+        Terminal(sys.stderr).warning(
+            "The family server is off. To use this token, set http.listen and run "
+            "`homelore restart`."
+        )
     return 0
+
+
+def _is_served_nowhere(settings: Settings) -> bool:
+    if settings.http_listen or is_logged_in(settings):
+        return False
+    with Calls(settings) as daemon:
+        return not daemon.call("status", {}).get("listening")
 
 
 def _described(token: Reply) -> str:
