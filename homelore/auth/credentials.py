@@ -15,6 +15,8 @@ from homelore.errors import DamagedError
 from homelore.log import files
 from homelore.log.database import RefusedError
 
+USE_NOTED_EVERY_SECONDS = 3600  # Or every request would flush the disk.
+
 _VERSIONS = "CREATE TABLE IF NOT EXISTS versions (name TEXT PRIMARY KEY, steps INTEGER NOT NULL)"
 
 

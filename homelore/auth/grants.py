@@ -11,7 +11,13 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from homelore.auth.credentials import Credentials, Tables, fingerprint, new_secret
+from homelore.auth.credentials import (
+    USE_NOTED_EVERY_SECONDS,
+    Credentials,
+    Tables,
+    fingerprint,
+    new_secret,
+)
 from homelore.auth.members import Identity, Member, Members, read_categories, stored_categories
 from homelore.errors import StorageError
 from homelore.schema.signing_in import Kind
@@ -23,7 +29,6 @@ UNUSED_SECONDS = 90 * 24 * 3600
 MOST_OF_A_KIND = 50  # For each member. One more ends the one that was used longest ago.
 
 _KEYS_KEPT = 3  # A call may be under way with the last access token as the next is issued.
-_USE_NOTED_EVERY_SECONDS = 3600
 _TABLES = Tables(
     "grants",
     (
@@ -163,7 +168,7 @@ class Grants:
             "UPDATE grant_keys SET bought_with = NULL WHERE hash = ? AND bought_with IS NOT NULL",
             [hashed_key],
         )
-        if now - grant.used >= _USE_NOTED_EVERY_SECONDS:
+        if now - grant.used >= USE_NOTED_EVERY_SECONDS:
             self._credentials.write("UPDATE grants SET used = ? WHERE id = ?", [now, grant.id])
 
     def _rotate(self, grant: Grant, lineage: str, spent: bytes | None = None) -> Issued:

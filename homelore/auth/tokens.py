@@ -3,14 +3,19 @@
 from contextlib import suppress
 from typing import NamedTuple
 
-from homelore.auth.credentials import Credentials, Tables, fingerprint, new_secret
+from homelore.auth.credentials import (
+    USE_NOTED_EVERY_SECONDS,
+    Credentials,
+    Tables,
+    fingerprint,
+    new_secret,
+)
 from homelore.auth.members import Identity, Member, Members, read_categories, stored_categories
 from homelore.errors import InvalidError, StorageError
 
 PREFIX = "hlt_"
 MOST_TOKENS = 100
 
-_USE_NOTED_EVERY_SECONDS = 3600
 _TABLES = Tables(
     "tokens",
     (
@@ -34,6 +39,9 @@ class Token(NamedTuple):
     expires: int | None
     used: int | None = None
 
+    def is_named(self, name: str) -> bool:
+        return self.name.casefold() == name.casefold()
+
     def has_expired(self, now: int) -> bool:
         return self.expires is not None and self.expires <= now
 
@@ -48,12 +56,13 @@ class Tokens:
         """Returns the secret, which can't be had again."""
         secret, member = new_secret(PREFIX), token.member
         with self._credentials.transaction() as transaction:
-            if self.named(member, token.name):
+            held = self.of(member)
+            if any(other.is_named(token.name) for other in held):
                 raise InvalidError(
                     f"{member.name} already has a token named {token.name!r}. Revoke it first, "
                     "or choose another name."
                 )
-            if len(self.of(member)) >= MOST_TOKENS:
+            if len(held) >= MOST_TOKENS:
                 raise InvalidError(f"A member has at most {MOST_TOKENS} tokens. Revoke one.")
             limits = (stored_categories(token.categories), token.read_only)
             transaction.execute(
@@ -72,9 +81,6 @@ class Tokens:
     def of(self, member: Member) -> list[Token]:
         return self._where("member = ?", member.key)
 
-    def named(self, member: Member, name: str) -> Token | None:
-        return next(iter(self._where("member = ? AND name = ?", member.key, name)), None)
-
     def revoke(self, token: Token) -> None:
         self._credentials.write(
             "DELETE FROM tokens WHERE member = ? AND name = ?", [token.member.key, token.name]
@@ -86,7 +92,7 @@ class Tokens:
         token = next(iter(self._where("hash = ?", hashed)), None)
         if token is None or token.has_expired(now):
             return None
-        if now - (token.used or 0) >= _USE_NOTED_EVERY_SECONDS:
+        if now - (token.used or 0) >= USE_NOTED_EVERY_SECONDS:
             with suppress(StorageError):  # A full disk must not lock the family out.
                 self._credentials.write("UPDATE tokens SET used = ? WHERE hash = ?", [now, hashed])
         is_limited = token.expires is not None or token.categories is not None or token.read_only

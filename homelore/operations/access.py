@@ -154,7 +154,7 @@ def token_list(caller: Caller, request: OfMember) -> TokenList:
 def token_revoke(caller: Caller, request: NamedToken) -> Revoked:
     """End a token at once. An owner may end anyone's."""
     name = _tidy_name(request.name)
-    found = [t for t in _tokens(caller, request.user) if t.name.casefold() == name.casefold()]
+    found = [token for token in _tokens(caller, request.user) if token.is_named(name)]
     if not found:
         raise NotFoundError(f"There is no token {name!r}. See `homelore token list`.")
     if len(found) > 1:

@@ -36,10 +36,6 @@ class Operation:
     owner_only: bool
     manages: bool  # It makes or ends credentials, which one that has limits must not.
 
-    @property
-    def is_question(self) -> bool:
-        return self.tool_set == "core" and not self.writes
-
 
 OPERATIONS: dict[str, Operation] = {}
 
@@ -89,7 +85,8 @@ def perform(caller: Caller, name: str, arguments: Mapping[str, Any]) -> dict[str
         raise ForbiddenError(reason)
     request, set_aside = parse_arguments(arguments, chosen.request)
     caller.daemon.start_work(not chosen.in_repair)
-    precedence = PRECEDENCE.asking() if chosen.is_question else nullcontext()
+    is_question = chosen.tool_set == "core" and not chosen.writes
+    precedence = PRECEDENCE.asking() if is_question else nullcontext()
     try:
         with caller.household.gate.passing(), precedence:
             if caller.household.damage and not chosen.in_repair:

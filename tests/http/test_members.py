@@ -128,6 +128,13 @@ def test_a_limited_token_makes_no_other(hosted, family, limit):
     assert hosted.post(token, "user_add", name="Eve").status_code == 403
 
 
+def test_two_tokens_cannot_have_names_that_revoking_would_confuse(hosted, family):
+    family.call("token_create", name="café")
+    with pytest.raises(InvalidError, match="already has"):
+        family.call("token_create", name="CAFÉ")
+    assert family.call("token_revoke", name="CAFÉ")["revoked"] == "café"
+
+
 def test_a_token_is_hashed_expires_and_is_revoked_at_once(hosted, family):
     phone = admit(family, "Ben")
     brief = family.call("token_create", name="brief", user="Ben", days=2)["token"]

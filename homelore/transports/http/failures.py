@@ -15,9 +15,9 @@ class TooSlowError(InvalidError):
 
 class TooLargeError(InvalidError):
     def __init__(self, limit: int) -> None:
+        size = f"{limit / 2**20:g} MiB" if limit >= 2**20 else f"{limit / 2**10:g} KiB"
         super().__init__(
-            f"The request is over the limit of {limit / 2**20:g} MiB, so nothing was done. "
-            "Send less at a time."
+            f"The request is over the limit of {size}, so nothing was done. Send less at a time."
         )
 
 
@@ -51,6 +51,10 @@ def json_response(content: Any, status: int = 200) -> Response:
 def failure(error: HomeloreError, status: int | None = None) -> Response:
     """The body is what the socket would have sent."""
     response = json_response(wire.error_message(without_paths(error)), status or status_of(error))
+    return with_retry_after(response, error)
+
+
+def with_retry_after(response: Response, error: HomeloreError | None) -> Response:
     if isinstance(error, ThrottledError):
         response.headers["Retry-After"] = str(error.retry_after)
     return response

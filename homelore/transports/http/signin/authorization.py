@@ -19,10 +19,10 @@ from homelore.auth.throttle import Throttle
 from homelore.errors import HomeloreError, ThrottledError
 from homelore.schema.oauth import DEVICE_GRANT
 from homelore.transports.http.browser import field, server_url
-from homelore.transports.http.failures import json_response, status_of
+from homelore.transports.http.failures import json_response, status_of, with_retry_after
 from homelore.transports.http.signin.consent import ask_consent
 from homelore.transports.http.signin.device import DEVICE_PATH, Devices
-from homelore.transports.http.signin.pages import Handler, page, with_retry_after
+from homelore.transports.http.signin.pages import Handler, page
 from homelore.transports.http.signin.provider import CONSENT_PATH, OAuthError, Provider
 from homelore.transports.http.site import Site, client_address
 from homelore.web.rendering import render

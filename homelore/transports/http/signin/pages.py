@@ -6,8 +6,8 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
-from homelore.errors import HomeloreError, ThrottledError
-from homelore.transports.http.failures import status_of
+from homelore.errors import HomeloreError
+from homelore.transports.http.failures import status_of, with_retry_after
 from homelore.web.rendering import render
 
 Handler = Callable[[Request], Awaitable[Response]]
@@ -26,12 +26,6 @@ def page(path: str, handle: Handler, *methods: str) -> Route:
             return with_retry_after(response, error)
 
     return Route(path, answer, methods=methods)
-
-
-def with_retry_after(response: Response, error: HomeloreError | None) -> Response:
-    if isinstance(error, ThrottledError):
-        response.headers["Retry-After"] = str(error.retry_after)
-    return response
 
 
 def label(claimed: str | None, otherwise: str) -> str:

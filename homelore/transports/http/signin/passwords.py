@@ -34,8 +34,8 @@ from homelore.transports.http.browser import (
     to_sign_in,
     visitor_of,
 )
-from homelore.transports.http.failures import status_of
-from homelore.transports.http.signin.pages import page, with_retry_after
+from homelore.transports.http.failures import status_of, with_retry_after
+from homelore.transports.http.signin.pages import page
 from homelore.transports.http.site import Site, client_address
 from homelore.web.rendering import render
 
