@@ -34,8 +34,10 @@ class Acquaintance:
 
     def remove(self, memory: Memory, references: dict[str, Reference]) -> None:
         for key, clues in _clues_in(memory, references):
-            self._clues[key] -= Counter(clues)
-            self.changed[key].update(clue for clue in clues if clue not in self._clues[key])
+            left = self._clues.pop(key) - Counter(clues)
+            self.changed[key].update(clue for clue in clues if clue not in left)
+            if left:
+                self._clues[key] = left
 
     def shared(self, names: Iterable[str], clues: Iterable[Clue]) -> set[Clue]:
         """Those of the clues that were ever given beside one of these names."""

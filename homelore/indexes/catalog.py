@@ -2,11 +2,13 @@
 
 import threading
 from collections.abc import Collection, Iterable, Mapping
+from itertools import count
 
 from homelore.indexes.arrangement import Arrangement
 from homelore.indexes.backlog import Backlog
 from homelore.indexes.edits import Edits, Made
 from homelore.indexes.memory import Memory
+from homelore.indexes.precedence import PRECEDENCE
 from homelore.indexes.vectors import Embedded, Vectors
 from homelore.indexes.view import Scope, View
 from homelore.log.entries import Entry
@@ -45,7 +47,7 @@ class Catalog:
             view.follow(self._edits_in(scope), self.memories)
         self._behind_the_edits.discard(scope)
         view.settle()
-        if not view.is_exact:
+        if view.is_extended:
             self.to_settle.wake.set()
         self._views[scope] = view
         if len(self._views) > _VIEWS_KEPT:
@@ -54,12 +56,12 @@ class Catalog:
 
     def is_exact(self) -> bool:
         with self.lock:
-            return all(view.is_exact for view in self._views.values())
+            return not any(view.is_extended for view in self._views.values())
 
     def make_exact(self) -> None:
         """Work out in full each directory that was only extended. Calls go on meanwhile."""
         with self.lock:
-            scopes = [scope for scope, view in self._views.items() if not view.is_exact]
+            scopes = [scope for scope, view in self._views.items() if view.is_extended]
         for scope in scopes:
             with self.lock:
                 view = self.view(scope)
@@ -67,7 +69,11 @@ class Catalog:
             directory = survey.directory()
             with self.lock:
                 view.conclude(survey, directory)
-                self.changes += 1
+            for _ in PRECEDENCE.giving_way(count()):
+                with self.lock:
+                    self.changes += 1
+                    if not view.relink_some():
+                        break
 
     def shows(self, made: Made, scope: Scope) -> bool:
         return scope.admits_edit(self.arrangement.refiled_edit(made), self.memories)

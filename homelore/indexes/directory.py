@@ -113,6 +113,11 @@ class Directory:
     def __getitem__(self, entity: str) -> Someone:
         return self.names.owner.get(entity) or self._unnamed[entity]
 
+    def has(self, entity: str) -> bool:
+        """Whether this is somebody's key, and not just one of their other names."""
+        someone = self.names.owner.get(entity) or self._unnamed.get(entity)
+        return someone is not None and someone.key == entity
+
     def name(self, entity: str) -> str:
         known = entity in self.names.owner or entity in self._unnamed
         return self[entity].name if known else entity
@@ -147,6 +152,10 @@ class Directory:
         if reference not in self._namesakes:
             self._namesakes[reference] = [] if reference.steps else self._sharing(reference)
         return self._namesakes[reference]
+
+    def fitting(self, reference: Reference) -> list[str]:
+        """Everyone whom a reference may mean, in some note or other."""
+        return [*self.options(reference), *(who.entity for who in self.namesakes(reference))]
 
     def sense(self, reference: Reference) -> object:
         """All that linking takes from here about one reference."""
@@ -355,7 +364,7 @@ class Directory:
 def _is_slight(claim: Claim) -> bool:
     """Whether a claim leaves the family tree, and who goes by which name, as they are."""
     if isinstance(claim, Tie):
-        return claim.role not in (*FAMILY_ROLES, "ex") and not claim.who.steps
+        return claim.role not in (*FAMILY_ROLES, "ex")
     return (
         not claim.author if isinstance(claim, Named) else isinstance(claim, Marked | Born | Apart)
     )

@@ -6,7 +6,8 @@ the directory gets there a moment after a save: see `Directory.extend`.
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
+from itertools import chain, islice
 from typing import Any, NamedTuple, TypeVar, TypeVarTuple, cast
 
 from homelore.indexes.acquaintance import Acquaintance
@@ -25,12 +26,13 @@ from homelore.indexes.vectors import Vectors
 from homelore.schema.categories import in_category
 from homelore.schema.edits import Edit
 from homelore.schema.notes import Note
-from homelore.understanding.references import Reference
+from homelore.understanding.references import FAMILY, Reference
 
 Keys = TypeVarTuple("Keys")
 Result = TypeVar("Result")
 
 _CLAIMS_REDONE_AT_ONCE = 600  # A directory of more takes too long for a save to wait for it.
+_RELINKED_AT_ONCE = 50
 _MIXED = object()  # The sense of a reference whose users were linked under different ones.
 
 
@@ -94,7 +96,8 @@ class View:
         self._claims.counts_ties = self.rulings.changes_relations
         self._acquaintance = Acquaintance()
         self.directory = Directory(self._claims.tally(), Rulings([], memories, scope.admits))
-        self.is_exact = True  # It is not while the directory has only been extended.
+        self.is_extended = False  # The directory has been added to, and is owed a survey.
+        self._doubted: set[int] = set()  # Linked under an earlier directory.
         self._senses: dict[Reference, object] = {}  # As they were when its users were linked.
         self._weighed_in: dict[str, set[int]] = defaultdict(set)
         self._users: dict[Reference, set[int]] = {}
@@ -133,6 +136,7 @@ class View:
         self._unlink(memory)
         references = self._unlinked.pop(memory.slot)
         del self.memories[memory.slot]
+        self._doubted.discard(memory.slot)
         self.columns.remove(memory)
         self.shelves.remove(memory)
         self._claims.remove(memory, references)
@@ -169,9 +173,10 @@ class View:
         if gained != []:
             is_large = len(self._claims) > _CLAIMS_REDONE_AT_ONCE
             if gained and is_large and self.directory.extend(Tally(gained, {}, {})):
-                self.is_exact = False
+                self.is_extended = True
             else:
                 self._adopt(Directory(self._claims.tally(), self.rulings))
+                self._unlink_doubted(self._doubted)
         self._weigh_again()
         for slot, references in self._unlinked.items():
             self._link(self.memories[slot], references)
@@ -184,7 +189,14 @@ class View:
         """Put the survey's directory to use, unless a claim has come or gone since."""
         if survey.changes == self._claims.changes:
             self._adopt(directory)
+            self._unlink_doubted(filter(self._names_the_gone, self._doubted))
             self.settle()
+
+    def relink_some(self) -> bool:
+        """A few of the notes that `conclude` left in doubt. False once there are none."""
+        self._unlink_doubted(islice(self._doubted, _RELINKED_AT_ONCE))
+        self.settle()
+        return bool(self._doubted)
 
     def knows(self, entity: str) -> bool:
         return bool(self.about.get(entity) or self.written_by.get(entity))
@@ -201,16 +213,31 @@ class View:
         return entity in self.directory.amendments.forgotten and not self.knows(entity)
 
     def _adopt(self, directory: Directory) -> None:
-        is_amended = directory.amendments.bearing != self.directory.amendments.bearing
+        amended = directory.amendments.changed_since(self.directory.amendments)
         if directory.amendments != self.directory.amendments:
             self.dates.amend(directory.amendments)
-        self.directory, self.is_exact = directory, True
+        self.directory, self.is_extended = directory, False
         self._kept.clear()
         for reference, sense in list(self._senses.items()):
-            if is_amended or sense != directory.sense(reference):
+            is_amended = amended and (
+                FAMILY in amended
+                or reference.steps
+                or not amended.isdisjoint(directory.fitting(reference))
+            )
+            if sense != directory.sense(reference) or is_amended:
                 del self._senses[reference]
-                for slot in self._users[reference]:
-                    self._unlink(self.memories[slot])
+                self._doubted |= self._users[reference]
+
+    def _names_the_gone(self, slot: int) -> bool:
+        """Whether a note is linked to somebody who has turned out to be somebody else."""
+        meant = self.links[slot].who.values() if slot in self.links else ()
+        return not all(self.directory.has(who) for one in meant for who in chain(*one))
+
+    def _unlink_doubted(self, slots: Iterable[int]) -> None:
+        for slot in list(slots):
+            self._doubted.remove(slot)
+            self._unlink(self.memories[slot])
+            self._kept.clear()
 
     def _weigh_again(self) -> None:
         """Unlink the notes in which new or lost clues may tip the choice between namesakes."""
