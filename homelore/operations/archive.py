@@ -3,20 +3,17 @@
 None of these is in a tool set. What an assistant forgets, a person can always restore.
 """
 
-from collections.abc import Collection
-from pathlib import Path
-
 from homelore.errors import ForbiddenError, InvalidError, StorageError
 from homelore.indexes.memory import Memory
 from homelore.indexes.written import change_of, pages_without
 from homelore.log.entries import Draft
 from homelore.operations.caller import Caller
+from homelore.operations.erasing import backups_holding
 from homelore.operations.paging import page_of
 from homelore.operations.presenting import room_for
 from homelore.operations.table import operation
 from homelore.schema.replies import Forgotten, Listed, Purged
 from homelore.schema.requests import ById, ListArchive, Purge
-from homelore.settings import path_text
 
 _USUAL_LIMIT = ListArchive().limit
 
@@ -73,14 +70,6 @@ def archive_purge(caller: Caller, request: Purge) -> Purged:
         edits=edits,
         pages=pages,
     )
-
-
-def backups_holding(caller: Caller, ids: Collection[str]) -> tuple[tuple[str, ...], ...]:
-    """Those that hold these entries, and those that could not be read."""
-    found = caller.household.backups.holding(ids)
-    if caller.is_remote:  # Where the server keeps its copies is its own affair.
-        return tuple(tuple(path_text(Path(path.name)) for path in paths) for paths in found)
-    return tuple(tuple(map(path_text, paths)) for paths in found)
 
 
 def _pages_copying(caller: Caller, memories: list[Memory]) -> tuple[str, ...]:

@@ -8,8 +8,9 @@ from homelore.indexes.arrangement import Arrangement
 from homelore.indexes.memory import Memory
 from homelore.indexes.view import View
 from homelore.log.entries import Draft
+from homelore.operations.amending import make_edit
 from homelore.operations.caller import Caller
-from homelore.operations.history import make_edit, undo
+from homelore.operations.history import undo
 from homelore.operations.organising import arrangement_of, hint, require_whole_view, within_room
 from homelore.operations.table import operation
 from homelore.schema import limits
@@ -138,7 +139,7 @@ def _move(caller: Caller, tree: _Tree, request: EditCategory) -> Edited:
 
 def _relocate(caller: Caller, tree: _Tree, name: str, to: str, may_merge: bool) -> Edited:
     if to == name:
-        raise InvalidError(f"It is {name} already.")
+        raise InvalidError(f"It is {name} already. Give another name or parent, as to.")
     if not is_same(to, name):  # Else only its spelling changes.
         if in_category(to, name):
             raise InvalidError(f"{name} can't go inside itself. Choose a name outside it.")

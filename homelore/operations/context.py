@@ -13,8 +13,8 @@ from homelore.indexes.shelves import FOREMOST, by_weight
 from homelore.indexes.timeline import AsOf
 from homelore.indexes.view import View
 from homelore.operations.caller import Caller
-from homelore.operations.dates import occurrences
 from homelore.operations.introducing import introductions
+from homelore.operations.occasions import occurrences
 from homelore.operations.pages.library import Library
 from homelore.operations.pages.opening import first_paths, in_brief, latest
 from homelore.operations.pages.subjects import Subject, profile_of

@@ -7,11 +7,10 @@ from datetime import UTC, datetime, time, timedelta
 from msgspec.structs import replace
 
 from homelore.errors import ForbiddenError, NotFoundError
-from homelore.household import Household
-from homelore.indexes.memory import Memory
 from homelore.log.conversations import Conversation, Message, Setting, Source
-from homelore.log.entries import Draft, Stamp
+from homelore.log.entries import Draft
 from homelore.operations.caller import Caller
+from homelore.operations.erasing import backups_holding, erase_with_memories, learned_from
 from homelore.operations.presenting import ROOM, fitting, room_for
 from homelore.operations.table import operation
 from homelore.schema import limits
@@ -36,7 +35,6 @@ from homelore.schema.periods import Period
 from homelore.schema.projects import plain_remote
 from homelore.schema.requests import ById
 from homelore.search.conversations import Span, Wanted, search
-from homelore.settings import path_text
 from homelore.understanding.redaction import without_briefings, without_secrets
 from homelore.understanding.when import find_times, parse_period
 
@@ -203,27 +201,8 @@ def erase_conversation(caller: Caller, request: ById) -> ConversationChanged:
         purged = erase_with_memories(household, caller.stamp(), conversation.id)
         household.note_erasures()
         household.database.scrub()
-        holders, unseen = household.backups.holding([conversation.id, *purged])
-    return ConversationChanged(
-        True, purged, tuple(map(path_text, holders)), tuple(map(path_text, unseen))
-    )
-
-
-def erase_with_memories(household: Household, stamp: Stamp, conversation: str) -> tuple[str, ...]:
-    """The memories go first, so that a crash leaves a conversation to erase again. Returns them."""
-    with household.writing:
-        purged = tuple(memory.id for memory in learned_from(household, conversation))
-        household.purge(stamp, purged, scrub=False)
-        with household.database.transaction() as transaction:
-            household.conversations.erase(transaction, conversation)
-            household.message_index.erase_strays(transaction)
-    return purged
-
-
-def learned_from(household: Household, conversation: str) -> list[Memory]:
-    """Forgotten and corrected ones too."""
-    with household.lock:
-        return [m for m in household.memories.values() if m.note.conversation == conversation]
+        holders, unseen = backups_holding(caller, [conversation.id, *purged])
+    return ConversationChanged(True, purged, holders, unseen)
 
 
 def require_unconfined(caller: Caller) -> None:
@@ -241,7 +220,7 @@ def find_conversation(caller: Caller, written_id: str, *, or_shared: bool = Fals
         return found
     if not (found and found.shared and found.forgotten is None):
         raise NotFoundError(
-            f"There is no conversation {written_id!r}. Find its id with list_conversations."
+            f"There is no conversation {written_id!r}. List or search them to find its id."
         )
     if not or_shared:
         raise ForbiddenError(f"Only whoever held conversation {found.id} can change it. Ask them.")

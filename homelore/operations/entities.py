@@ -3,19 +3,26 @@
 from collections import Counter, deque
 from collections.abc import Callable, Iterable
 
-from homelore.errors import InvalidError, NotFoundError
+from homelore.errors import NotFoundError
 from homelore.indexes.amendments import canonical
 from homelore.indexes.lookalikes import lookalikes
 from homelore.indexes.timeline import AsOf
 from homelore.indexes.view import View
 from homelore.log.entries import Entry
 from homelore.operations.caller import Caller
+from homelore.operations.doubts import open_items
 from homelore.operations.history import history_page
-from homelore.operations.pointing import find_entity, known_entities, memories_of, required
+from homelore.operations.paging import position
+from homelore.operations.pointing import (
+    find_entity,
+    known_entities,
+    memories_of,
+    required,
+    slots_about,
+)
 from homelore.operations.presenting import describe, entity_id, fitting, room_for
 from homelore.operations.profile import profile
 from homelore.operations.profile_parts import relation_id, relations_of, told_edges
-from homelore.operations.review import open_items
 from homelore.operations.table import operation
 from homelore.schema.editing import (
     Community,
@@ -65,7 +72,7 @@ def _history(caller: Caller, request: Entities) -> EntitiesShown:
     household = caller.household
     with caller.looking() as view:
         entity, meant = _named(caller, view, request), view.directory.meant
-        slots = view.about.get(entity, set()) | view.mainly_about.get(entity, set())
+        slots = slots_about(entity, view)
         about = {view.memories[slot].id for slot in slots}
         for memory in household.memories.values():
             if memory.forgotten and caller.scope.admits(memory):
@@ -96,7 +103,7 @@ def _list(caller: Caller, view: View, request: Entities) -> EntitiesShown:
         for entity, its_type, names in view.kept(_register)
         if (not wanted or its_type == wanted) and part in names
     ]
-    start = _start(request)
+    start = position(request.cursor)
     shown = _fitting((_shown(entity, view) for entity in found[start:][: request.limit]), request)
     return EntitiesShown(entities=shown, cursor=_cursor(start + len(shown), len(found)))
 
@@ -108,12 +115,6 @@ def _register(view: View) -> list[tuple[str, str | None, str]]:
         (who, directory.type_of(who), "\n".join(map(name_key, directory[who].names.values())))
         for who in known_entities(view)
     ]
-
-
-def _start(request: Entities) -> int:
-    if not (request.cursor or "0").isdecimal():
-        raise InvalidError("That cursor is not one of ours. Start again without it.")
-    return int(request.cursor or 0)
 
 
 def _cursor(reached: int, total: int) -> str | None:
@@ -193,7 +194,7 @@ def _steps_from(entity: str, view: View, moment: AsOf) -> dict[str, RelationShow
 
 
 def _communities(caller: Caller, view: View, request: Entities) -> EntitiesShown:
-    found, start = themes.themes(view), _start(request)
+    found, start = themes.themes(view), position(request.cursor)
     summaries = caller.household.answers.summaries
     shown = fitting(
         (

@@ -6,8 +6,8 @@ from homelore.errors import InvalidError
 from homelore.indexes.ancestry import descends
 from homelore.indexes.memory import Memory
 from homelore.indexes.view import View
+from homelore.operations.amending import make_edit
 from homelore.operations.caller import Caller
-from homelore.operations.history import make_edit
 from homelore.operations.pointing import (
     anchor_of,
     find_entity,
@@ -203,7 +203,8 @@ class _Planner:
         if entity not in (*links.about, *links.subjects):
             about = ", ".join(map(self._name, links.about)) or "nobody"
             raise InvalidError(
-                f"Memory {memory.id} is not about {self._name(entity)}. It is about {about}."
+                f"Memory {memory.id} is not about {self._name(entity)}. It is about {about}. "
+                "Check the name and the memory's id."
             )
         names = mentions(entity, memory, self._view)
         if entity == links.author or not names:  # It says "I", or no name at all.
@@ -215,7 +216,9 @@ class _Planner:
         memory, kinship = self._caller.find(mention.memory), view.directory.kinship
         for entity in view.links[memory.slot].entities(mention.name):
             if entity == to:
-                raise InvalidError(f"Memory {memory.id} is about {self._name(to)} already.")
+                raise InvalidError(
+                    f"Memory {memory.id} is about {self._name(to)} already. Leave it out."
+                )
             for role in ("parent", "child"):
                 for relative, span in kinship.told(entity, role).items():
                     young, old = (relative, to) if role == "parent" else (to, relative)

@@ -16,7 +16,8 @@ from homelore.indexes.view import View
 from homelore.log import portable
 from homelore.log.entries import WITH_A_NOTE
 from homelore.operations.caller import Caller
-from homelore.operations.dates import couple, is_of_a_past_marriage
+from homelore.operations.occasions import couple, is_of_a_past_marriage
+from homelore.operations.paging import BAD_CURSOR
 from homelore.operations.presenting import entity_id, show
 from homelore.operations.table import operation
 from homelore.schema.exports import (
@@ -35,7 +36,6 @@ from homelore.schema.requests import Nothing
 
 PAGE_ROWS = 500
 _WITHHELD = "This version was private to another member, and was not exported."
-_BAD_CURSOR = "That cursor is not one of ours. Start again without it."
 
 _Rows = Iterator[tuple[int, ExportLine | None]]  # None for a row that the caller doesn't get.
 _veiled: deque[tuple[str, str]] = deque(maxlen=1000)  # Handles, and the cursors they stand for.
@@ -56,9 +56,9 @@ def export(caller: Caller, request: NextPage) -> ExportPage:
         return ExportPage((header,), "0:0")
     cursor = dict(_veiled.copy()).get(request.cursor, request.cursor)
     if caller.is_remote and cursor == request.cursor and not cursor.endswith(":0"):
-        raise InvalidError(_BAD_CURSOR)  # Trying each number would find the gaps.
+        raise InvalidError(BAD_CURSOR)  # Trying each number would find the gaps.
     if not (place := re.fullmatch(rf"([0-{len(_PARTS) - 1}]):([0-9]{{1,18}})", cursor)):
-        raise InvalidError(_BAD_CURSOR)
+        raise InvalidError(BAD_CURSOR)
     part = int(place[1])
     after = int(place[2])
     while rows := list(_PARTS[part](caller, after)):
@@ -140,7 +140,7 @@ def export_memories(caller: Caller, request: NextPage) -> MemoriesPage:
     """The next memories as they stand now, oldest first, in larger pages than list gives."""
     last = caller.visible(request.cursor) if request.cursor else None
     if request.cursor and last is None:
-        raise InvalidError(_BAD_CURSOR)
+        raise InvalidError(BAD_CURSOR)
     with caller.looking() as view:
         later = (m for m in view.memories.values() if last is None or m.order > last.order)
         found = heapq.nsmallest(PAGE_ROWS, later, key=lambda memory: memory.order)

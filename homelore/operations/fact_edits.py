@@ -5,9 +5,9 @@ import regex
 from homelore.errors import InvalidError, NotFoundError
 from homelore.indexes.timeline import Statement, same_value
 from homelore.indexes.view import View
+from homelore.operations.amending import make_edit
 from homelore.operations.caller import Caller
-from homelore.operations.dates import couple
-from homelore.operations.history import make_edit
+from homelore.operations.occasions import couple
 from homelore.operations.pointing import anchor_of, find_entity, relied_on, required
 from homelore.operations.review import dismiss_if_open, open_item
 from homelore.operations.stating import state, whom
@@ -81,7 +81,8 @@ def _drop_fact(caller: Caller, view: View, entity: str, request: FactEdit) -> tu
     if not stated:
         known = [attribute for line in timelines for attribute in line.attributes][:_MOST_LISTED]
         raise NotFoundError(
-            f"{name} has no {request.attribute!r}. There is: {', '.join(known) or 'no fact'}."
+            f"{name} has no {request.attribute!r}. There is: {', '.join(known) or 'no fact'}. "
+            "Name a fact as their profile does."
         )
     if request.value:
         chosen = _with_value(stated, request.value)
@@ -112,5 +113,6 @@ def _drop_date(caller: Caller, view: View, entity: str, request: FactEdit) -> tu
             return DropDate(anchors, kept.occasion), kept.memory.id
     known = ", ".join(kept.occasion for kept in theirs[:_MOST_LISTED]) or "no date"
     raise NotFoundError(
-        f"{view.directory.name(entity)} has no {request.attribute!r}. There is: {known}."
+        f"{view.directory.name(entity)} has no {request.attribute!r}. There is: {known}. "
+        "Name a date as their profile does."
     )

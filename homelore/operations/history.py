@@ -1,60 +1,22 @@
-"""Making an edit, listing what has been done, and taking any of it back."""
+"""Listing what has been done, and taking any of it back."""
 
 from collections.abc import Callable, Iterable, Iterator
-from itertools import islice, takewhile
+from itertools import islice
 
 from homelore.errors import InvalidError, NotFoundError
 from homelore.indexes.memory import Memory
 from homelore.log.entries import Draft, Entry
+from homelore.operations.amending import WHAT_CHARACTERS
 from homelore.operations.caller import Caller
 from homelore.operations.presenting import fitting, room_for
 from homelore.operations.table import operation
-from homelore.schema.categories import in_category
 from homelore.schema.editing import Edited, EntryShown, History, HistoryShown
-from homelore.schema.edits import AnyChange, ArchiveCategory, Edit
+from homelore.schema.edits import ArchiveCategory
 from homelore.schema.notes import Note
 from homelore.schema.requests import ById
+from homelore.schema.wording import clipped
 
 _USUAL_LIMIT = History().limit
-_TEXT_SHOWN = 300
-
-
-def make_edit(
-    caller: Caller,
-    change: AnyChange,
-    *,
-    sources: Iterable[str] = (),
-    needs: Iterable[str] = (),
-    part_of: str = "",
-    private: bool = False,
-    after: Iterable[Draft] = (),
-) -> Edited:
-    """Append an edit. Hold `household.writing` from before it is checked, and not `looking`.
-
-    `sources` are the memories that it copies from, besides those of its anchors. The drafts that
-    it comes `after` are written in the same transaction.
-    """
-    household = caller.household
-    ids = tuple(dict.fromkeys([*(anchor.memory for anchor in change.anchors), *sources]))
-    notes = [household.memories[memory_id].note for memory_id in ids]
-    private = private or any(note.private for note in notes)
-    category = _shared_category(notes) if change.only_points else None
-    if caller.categories is not None:
-        if not caller.categories:
-            raise InvalidError("This connection has no category, so it can change nothing.")
-        if not any(in_category(category, own) for own in caller.categories):
-            category = caller.categories[0]
-    made = household.catalog.edits.made
-    needed = tuple(id_ for id_ in dict.fromkeys(needs) if private or not made[id_].edit.private)
-    edit = Edit(change, ids, needed, private, category, part_of or None)
-    *_, entry = household.append_edits(caller.stamp(), [*after, Draft("edit", edit=edit)])
-    return Edited(entry.id, _brief(change.describe()), private)
-
-
-def _shared_category(notes: list[Note]) -> str | None:
-    levels = zip(*((note.category or "").split("::") for note in notes), strict=False)
-    shared = takewhile(lambda names: len(set(names)) == 1, levels)
-    return "::".join(names[0] for names in shared) or None
 
 
 @operation("history", tool_set="graph")
@@ -92,7 +54,9 @@ def undo(caller: Caller, request: ById) -> Edited:
         if entry.kind == "undo":
             raise InvalidError("An undo can't be undone. Make the edit again.")
         if entry.id in household.catalog.edits.undone:
-            raise InvalidError(f"Entry {entry.id} is undone already.")
+            raise InvalidError(
+                f"Entry {entry.id} is undone already. To have it back, make the edit again."
+            )
         with caller.looking() as view:
             parts = [m.id for m in view.edits if m.edit.part_of == entry.id]
             whole, edits = {entry.id, *parts}, household.catalog.edits
@@ -122,7 +86,10 @@ def _reversal(caller: Caller, entry: Entry, memory: Memory) -> Draft:
     states = list(_states(entries))
     before = states[place - 1] if place else (entry.note, True)
     if states[-1] == before:
-        raise InvalidError(f"Memory {memory.id} already stands as it did before {entry.id}.")
+        raise InvalidError(
+            f"Memory {memory.id} already stands as it did before {entry.id}. "
+            "Look in history for the entry that you mean."
+        )
     if states[-1] != states[place]:
         _refuse_if_needed(entry, [e.id for e in entries[place + 1 :] if _is_visible(caller, e)])
     if entry.kind != "correct":
@@ -173,10 +140,5 @@ def _shown(caller: Caller, entry: Entry) -> EntryShown:
     else:
         what = f"{'forgot' if entry.kind == 'forget' else 'restored'} {about}"
     at = entry.at.astimezone(caller.zone).isoformat(timespec="seconds")
-    return EntryShown(
-        entry.id, entry.kind, at, entry.member, _brief(what), entry.id in edits.undone
-    )
-
-
-def _brief(text: str) -> str:
-    return text if len(text) <= _TEXT_SHOWN else f"{text[:_TEXT_SHOWN]} …"
+    what = clipped(what, WHAT_CHARACTERS)
+    return EntryShown(entry.id, entry.kind, at, entry.member, what, entry.id in edits.undone)

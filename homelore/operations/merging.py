@@ -216,7 +216,9 @@ class _Merge:
                 raise ValueError("a purge mark brings only its own memory's envelopes")
             rows = {row.id: row for row in (*line.erased, mark)}
             if any(portable.entry_called(household.database, id_) for id_ in (target, *rows)):
-                raise InvalidError(f"Another entry here has an id of purged memory {target}.")
+                raise InvalidError(
+                    f"Another entry here has an id of purged memory {target}. Leave this line out."
+                )
             with household.database.transaction() as transaction:
                 for row in rows.values():
                     household.log.insert(transaction, row)

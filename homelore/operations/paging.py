@@ -13,6 +13,8 @@ from homelore.operations.caller import Caller
 from homelore.operations.presenting import fitting, show
 from homelore.schema.replies import MemoryShown
 
+BAD_CURSOR = "That cursor is not one of ours. Start again without it."
+
 
 def by_time(memory: Memory) -> object:
     return memory.order
@@ -49,8 +51,15 @@ def page_of(
     if cursor:
         last = caller.visible(cursor)
         if last is None:
-            raise InvalidError("That cursor is not one of ours. Start again without it.")
+            raise InvalidError(BAD_CURSOR)
         memories = (memory for memory in memories if key(memory) < key(last))
     found, moment = heapq.nlargest(limit + 1, memories, key=key), caller.moment()
     shown = fitting((show(memory, view, moment) for memory in found[:limit]), room, at_least=1)
     return shown, shown[-1].id if len(shown) < len(found) else None
+
+
+def position(cursor: str | None) -> int:
+    """For a list of anything but memories, whose cursor counts the items before it."""
+    if cursor and not (cursor.isascii() and cursor.isdigit()):
+        raise InvalidError(BAD_CURSOR)
+    return int(cursor or 0)

@@ -4,12 +4,12 @@ from collections.abc import Iterable, Iterator
 from typing import TypeVar
 
 from homelore.errors import InvalidError, NotFoundError
-from homelore.indexes.asking import near_misses
+from homelore.indexes.asking import asked_for, near_misses
+from homelore.indexes.directory import Meant
 from homelore.indexes.memory import Memory
 from homelore.indexes.view import View
 from homelore.operations.caller import Caller
 from homelore.operations.presenting import candidates
-from homelore.operations.profile import look_up
 from homelore.schema import edits
 from homelore.schema.edits import Anchor
 from homelore.schema.readings import SUBJECT
@@ -20,12 +20,18 @@ Given = TypeVar("Given")
 
 def required(value: Given | None, argument: str, action: str) -> Given:
     if not value:
-        raise InvalidError(f"{action} needs `{argument}`. Nothing was changed.")
+        raise InvalidError(
+            f"{action} needs `{argument}`. Nothing was changed. Give it and try again."
+        )
     return value
 
 
 def is_known(entity: str, view: View) -> bool:
     return view.knows(entity) or bool(view.mainly_about.get(entity))
+
+
+def slots_about(entity: str, view: View) -> set[int]:
+    return view.about.get(entity, set()) | view.mainly_about.get(entity, set())
 
 
 def known_entities(view: View) -> list[str]:
@@ -39,6 +45,12 @@ def _by_mentions(view: View) -> list[str]:
     return sorted(found - {FAMILY}, key=lambda e: (-len(view.about.get(e, ())), e))
 
 
+def look_up(caller: Caller, view: View, name: str, asker: str | None = None) -> Meant:
+    if anchored := caller.anchored(name):
+        return view.meant_in(*anchored)
+    return asked_for(name, caller.asking(asker), view.directory)
+
+
 def find_entity(caller: Caller, view: View, name: str) -> str:
     """The one whom a name or an id means. None and several are both refused."""
     meant = look_up(caller, view, name)
@@ -50,7 +62,11 @@ def find_entity(caller: Caller, view: View, name: str) -> str:
             f"{name!r} could be more than one. Use one of these ids: {listed(several, view)}."
         )
     near = [who for who in near_misses(name, view.directory) if view.knows(who)]
-    advice = f"Did you mean {listed(near, view)}?" if near else "List the entities to find them."
+    advice = (
+        f"Did you mean {listed(near, view)}?"
+        if near
+        else "List the entities to find them, or save a memory about them first."
+    )
     raise NotFoundError(f"Nobody and nothing is called {name!r}. {advice}")
 
 

@@ -9,9 +9,15 @@ from homelore.indexes.timeline import AsOf
 from homelore.indexes.view import View
 from homelore.operations.blanks import blanks
 from homelore.operations.caller import Caller
-from homelore.operations.pointing import find_entity, is_known, known_entities, memories_of
+from homelore.operations.pointing import (
+    find_entity,
+    is_known,
+    known_entities,
+    look_up,
+    memories_of,
+    slots_about,
+)
 from homelore.operations.presenting import describe, entity_id, ties
-from homelore.operations.profile import look_up
 from homelore.operations.profile_parts import dates_of, facts_of, relations_with
 from homelore.operations.table import operation
 from homelore.schema.album import AskPortrait, AskTree, FamilyTree, Named, Portrait, Relative, Tie
@@ -61,7 +67,7 @@ def _portrait(view: View, entity: str, moment: AsOf) -> Portrait:
     # A guess may change whenever a vector arrives, which is no change to the view.
     facts = [replace(fact, maybe_now=None) for fact in facts_of(entity, view, moment)]
     related, dates = list(relations_with(entity, view, moment)), dates_of(entity, view)
-    slots = view.about.get(entity, set()) | view.mainly_about.get(entity, set())
+    slots = slots_about(entity, view)
     beside = Counter(who for slot in sorted(slots) for who in view.links[slot].about)
     known_from = memories_of(entity, view)
     passed_over = {entity, FAMILY, *(other for other, _ in related)}
@@ -124,15 +130,21 @@ def _relatives(entity: str, view: View) -> Iterator[tuple[str, str]]:
                 yield other, role
 
 
+def _exes(entity: str, view: View) -> set[str]:
+    kinship = view.directory.kinship
+    once = {other for role in ("ex", "spouse", "partner") for other in kinship.told(entity, role)}
+    return once - {other for other, role in _relatives(entity, view) if role == "spouse"}
+
+
 def _tree(view: View, first: str) -> FamilyTree:
-    reached: dict[str, tuple[int, str | None]] = {first: (0, None)}
+    reached: dict[str, tuple[int, str | None, str]] = {first: (0, None, "")}
     waiting = deque([first])
     while waiting and len(reached) <= _MOST_RELATIVES:
         entity = waiting.popleft()
         for other, role in _relatives(entity, view):
             generation = reached[entity][0] + _GENERATIONS[role]
             if other not in reached and abs(generation) <= _FARTHEST_GENERATION:
-                reached[other] = (generation, entity)
+                reached[other] = (generation, entity, role)
                 waiting.append(other)
     ids = {entity: entity_id(entity, view) for entity in list(reached)[:_MOST_RELATIVES]}
     roles = dict(reversed(list(_relatives(first, view))))
@@ -142,7 +154,7 @@ def _tree(view: View, first: str) -> FamilyTree:
     born = {kept.entity: kept.year for kept in view.dates.current() if kept.occasion == BIRTHDAY}
 
     def relative(entity: str) -> Relative:
-        generation, through = reached[entity]
+        generation, through, its_role = reached[entity]
         near = [(ids[other], role) for other, role in _relatives(entity, view) if other in ids]
         return Relative(
             ids[entity],
@@ -152,6 +164,8 @@ def _tree(view: View, first: str) -> FamilyTree:
             born=born.get(entity),
             has_died=view.directory.is_dead(entity),
             through=ids[through] if through else None,
+            through_as=_word(entity, its_role, view) if through else None,
+            exes=tuple(ids[other] for other in sorted(_exes(entity, view) & ids.keys())),
             parents=tuple(other for other, role in near if role == "parent"),
             partners=tuple(other for other, role in near if role == "spouse"),
             siblings=tuple(other for other, role in near if role == "sibling"),

@@ -1,11 +1,11 @@
 """All that is known about one person, pet or thing."""
 
-from homelore.indexes.asking import asked_for, near_misses
-from homelore.indexes.directory import Meant
+from homelore.indexes.asking import near_misses
 from homelore.indexes.view import View
 from homelore.operations.blanks import blanks
 from homelore.operations.caller import Caller
 from homelore.operations.paging import page
+from homelore.operations.pointing import is_known, look_up, slots_about
 from homelore.operations.presenting import candidates, entity_id, fitting, room_for, size
 from homelore.operations.profile_parts import dates_of, facts_of, relations_of
 from homelore.operations.table import operation
@@ -23,7 +23,7 @@ def profile(caller: Caller, request: Profile) -> ProfileShown:
     caller.household.embedder()  # Drifting attributes meet only once it has loaded.
     with caller.looking() as view:
         meant = look_up(caller, view, request.name, request.asker)
-        known = [who for who in meant.entities if view.knows(who) or view.mainly_about.get(who)]
+        known = [who for who in meant.entities if is_known(who, view)]
         if len(known) == 1:
             return _profile_of(known[0], caller, view, request)
         near = (
@@ -32,12 +32,6 @@ def profile(caller: Caller, request: Profile) -> ProfileShown:
             or filter(view.knows, near_misses(request.name, view.directory))
         )
         return ProfileShown(False, candidates=candidates(near, view))
-
-
-def look_up(caller: Caller, view: View, name: str, asker: str | None = None) -> Meant:
-    if anchored := caller.anchored(name):
-        return view.meant_in(*anchored)
-    return asked_for(name, caller.asking(asker), view.directory)
 
 
 def _profile_of(entity: str, caller: Caller, view: View, request: Profile) -> ProfileShown:
@@ -54,7 +48,7 @@ def _profile_of(entity: str, caller: Caller, view: View, request: Profile) -> Pr
     aliases = tuple(someone.aliases[:_MOST_ALIASES])
     blank = tuple(blanks(entity, view, moment.day, all_facts, all_relations, all_dates))
     room -= size([dates, relations, facts, aliases, blank])
-    about = view.about.get(entity, set()) | view.mainly_about.get(entity, set())
+    about = slots_about(entity, view)
     slots = about or view.written_by[entity]
     memories, cursor = page(caller, view, slots, request.cursor, request.limit, room)
     return ProfileShown(

@@ -5,8 +5,8 @@ from homelore.indexes.amendments import SINCE, Edge, same_relation
 from homelore.indexes.ancestry import descends
 from homelore.indexes.identity import role_of_label
 from homelore.indexes.view import View
+from homelore.operations.amending import make_edit
 from homelore.operations.caller import Caller
-from homelore.operations.history import make_edit
 from homelore.operations.pointing import anchor_of, find_entity, memories_of, relied_on, required
 from homelore.operations.profile_parts import relation_id, told_edges
 from homelore.operations.stating import Whom, state, whom
@@ -132,7 +132,9 @@ def _refuse_the_impossible(edge: Edge, view: View, *, instead: bool = False) -> 
     one, label, other = edge
     name = view.directory.name
     if one == other:
-        raise InvalidError(f"{name(one)} can't be their own {label.removesuffix('_of')}.")
+        raise InvalidError(
+            f"{name(one)} can't be their own {label.removesuffix('_of')}. Name two different ones."
+        )
     role, turned = role_of_label(label)
     old, young = (other, one) if turned != (role in ("child", "grandchild")) else (one, other)
     but = frozenset([one, other] if instead else [])

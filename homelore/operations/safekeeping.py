@@ -15,8 +15,7 @@ from homelore.indexes.checking import examine, lost_file, rebuild, report
 from homelore.log import files, salvage
 from homelore.log.backups import Backups, fault_in, record_folder
 from homelore.operations.caller import Caller
-from homelore.operations.conversations import erase_with_memories
-from homelore.operations.pages.writing import erase_edits
+from homelore.operations.erasing import erase_edits, erase_with_memories
 from homelore.operations.table import operation
 from homelore.operations.upkeep import status
 from homelore.schema.households import FIRST, backups_in, file_of, name_of_backup, names_backed_up
@@ -136,7 +135,9 @@ def _require_restorable(caller: Caller, sources: dict[str, Path], request: Resto
             _require_force(households.get(name), request)
         chosen = Backups(file_of(households.first.path, name)).chosen(source)
         if fault := fault_in(chosen):
-            raise DamagedError(f"{chosen} is damaged, so nothing was changed. {fault}")
+            raise DamagedError(
+                f"{chosen} is damaged, so nothing was changed. {fault} Try an older backup."
+            )
 
 
 def _is_in_use(household: Household) -> bool:

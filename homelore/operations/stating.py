@@ -6,9 +6,9 @@ from homelore.indexes.memory import Memory
 from homelore.indexes.view import Scope, View
 from homelore.log.entries import Draft
 from homelore.operations.allowance import Allowance
+from homelore.operations.amending import make_edit
 from homelore.operations.caller import Caller
 from homelore.operations.drafting import Drafter
-from homelore.operations.history import make_edit
 from homelore.operations.pointing import anchor_of, relied_on
 from homelore.schema.editing import Edited
 from homelore.schema.edits import Anchor, Move

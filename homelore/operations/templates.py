@@ -7,8 +7,8 @@ from msgspec.structs import replace
 
 from homelore.errors import InvalidError, NotFoundError
 from homelore.indexes.arrangement import Arrangement
+from homelore.operations.amending import make_edit
 from homelore.operations.caller import Caller
-from homelore.operations.history import make_edit
 from homelore.operations.organising import arrangement_of, hint, require_whole_view, within_room
 from homelore.operations.table import operation
 from homelore.schema.editing import Edited
@@ -70,7 +70,9 @@ def _revised(old: SetTemplate, request: EditTemplate) -> tuple[str, ...]:
     for name in request.remove:
         if not kept.pop(term_key(name), None):
             had = ", ".join(old.properties) or "none"
-            raise NotFoundError(f"That template has no property {name!r}. It has: {had}.")
+            raise NotFoundError(
+                f"That template has no property {name!r}. It has: {had}. Name one of those."
+            )
     for name in filter(term_key, request.properties):
         kept.setdefault(term_key(name), " ".join(name.split()))
     if not 0 < len(kept) <= _MOST_PROPERTIES:

@@ -9,7 +9,8 @@ from homelore.indexes.memory import Memory
 from homelore.indexes.view import View
 from homelore.operations.caller import Caller
 from homelore.operations.narrowing import between
-from homelore.operations.pointing import find_entity, known_entities
+from homelore.operations.paging import BAD_CURSOR
+from homelore.operations.pointing import find_entity, known_entities, slots_about
 from homelore.operations.presenting import entity_id, show
 from homelore.operations.table import operation
 from homelore.schema.album import Named, Timeline, TimelineFilters, TimelineShown
@@ -19,6 +20,7 @@ from homelore.schema.requests import Nothing
 from homelore.understanding.words import fold
 
 _MOST_OFFERED = 40
+_LATELY = 6
 
 Shelf = list[Memory]  # Oldest first.
 
@@ -30,15 +32,12 @@ class _Shelves:
         self.everything = _in_order(view.memories.values())
         self.by_category: dict[tuple[str, ...], Shelf] = defaultdict(list)
         self.by_tag: dict[str, Shelf] = defaultdict(list)
-        self.by_day: dict[tuple[int, ...], Shelf] = defaultdict(list)
         for memory in self.everything:
             path = path_of(memory.note.category)
             for depth in range(len(path)):
                 self.by_category[path[: depth + 1]].append(memory)
             for tag in set(map(fold, memory.tags)) if memory.note.tags else ():
                 self.by_tag[tag].append(memory)
-            if (day := memory.period.first) == memory.period.last:
-                self.by_day[day.month, day.day].append(memory)
 
 
 def _in_order(memories: Iterable[Memory]) -> Shelf:
@@ -46,12 +45,29 @@ def _in_order(memories: Iterable[Memory]) -> Shelf:
 
 
 def _about(view: View, entity: str) -> Shelf:
-    slots = view.about.get(entity, set()) | view.mainly_about.get(entity, set())
+    slots = slots_about(entity, view)
     return _in_order(view.memories[slot] for slot in slots)
 
 
 def _written_by(view: View, entity: str) -> Shelf:
     return _in_order(view.memories[slot] for slot in view.written_by.get(entity, ()))
+
+
+def _on_day(view: View, month: int, day: int) -> Shelf:
+    return _in_order(
+        memory
+        for memory in view.memories.values()
+        if (on := memory.period.first).day == day and on.month == month and on == memory.period.last
+    )
+
+
+@operation("lately")
+def lately(caller: Caller, request: Nothing) -> TimelineShown:
+    """The few memories that were written last, whenever they happened, and a count of all."""
+    with caller.looking() as view:
+        last = view.shelves.newest.first()[:_LATELY]
+        shown = tuple(show(memory, view, caller.moment()) for memory in last)
+        return TimelineShown(shown, len(view.memories))
 
 
 @operation("timeline")
@@ -69,7 +85,7 @@ def timeline(caller: Caller, request: Timeline) -> TimelineShown:
         end = len(found)
         if request.cursor:
             if (last := caller.visible(request.cursor)) is None:
-                raise InvalidError("That cursor is not one of ours. Start again without it.")
+                raise InvalidError(BAD_CURSOR)
             end = _place(found, last)
         start = max(end - request.limit, 0)
         shown = tuple(show(memory, view, caller.moment()) for memory in found[start:end][::-1])
@@ -77,17 +93,16 @@ def timeline(caller: Caller, request: Timeline) -> TimelineShown:
 
 
 def _shelves_for(caller: Caller, view: View, request: Timeline) -> list[Shelf]:
-    shelves = view.kept(_Shelves)
-    chosen = [shelves.by_tag.get(fold(tag), []) for tag in request.tags]
+    chosen = [view.kept(_Shelves).by_tag.get(fold(tag), []) for tag in request.tags]
     if request.about:
         chosen.append(view.kept(_about, find_entity(caller, view, request.about)))
     if request.author:
         chosen.append(view.kept(_written_by, find_entity(caller, view, request.author)))
     if request.category:
-        chosen.append(shelves.by_category.get(path_of(request.category), []))
+        chosen.append(view.kept(_Shelves).by_category.get(path_of(request.category), []))
     if request.on_day:
-        chosen.append(shelves.by_day.get(tuple(map(int, request.on_day.split("-"))), []))
-    return chosen or [shelves.everything]
+        chosen.append(view.kept(_on_day, int(request.on_day[:2]), int(request.on_day[3:])))
+    return chosen or [view.kept(_Shelves).everything]
 
 
 def _place(shelf: Shelf, memory: Memory) -> int:

@@ -6,8 +6,8 @@ from typing import get_args
 from homelore.errors import InvalidError, NotFoundError
 from homelore.indexes import usage
 from homelore.indexes.view import View
+from homelore.operations.amending import make_edit
 from homelore.operations.caller import Caller
-from homelore.operations.history import make_edit
 from homelore.operations.organising import arrangement_of, hint, require_whole_view, within_room
 from homelore.operations.table import operation
 from homelore.schema.editing import Edited

@@ -1,9 +1,10 @@
-"""Attributes in a sentence. Most are nouns, but "lives in" and "allergies" take no "is"."""
+"""Putting attributes and quoted text into a sentence."""
 
 _PREPOSITIONS = ("in", "at", "to", "of", "for", "with", "on", "by", "from")
 
 
 def is_singular_noun(attribute: str) -> bool:
+    """Most are, but "lives in" and "allergies" take no "is"."""
     last = attribute.lower().rpartition(" ")[2]
     inflected = last.endswith("s") and not last.endswith(("ss", "us", "is"))
     return not (inflected or last in _PREPOSITIONS)
@@ -12,3 +13,7 @@ def is_singular_noun(attribute: str) -> bool:
 def whose(entity: str, attribute: str) -> str:
     """What goes before a colon and a value: "Mia's shoe size", or "Sam, lives in"."""
     return f"{entity}'s {attribute}" if is_singular_noun(attribute) else f"{entity}, {attribute}"
+
+
+def clipped(text: str, most: int) -> str:
+    return text if len(text) <= most else f"{text[:most]} …"

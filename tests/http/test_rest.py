@@ -68,15 +68,19 @@ def test_the_servers_files_are_out_of_reach_and_out_of_sight(hosted, family, tmp
 
     family.call("backup", folder=str(tmp_path / "out"))
     saved = hosted.call(owner, "remember", text="Mia likes owls")["id"]
+    said = [{"role": "user", "text": "Hello"}]
+    hosted.call(owner, "ingest", client="codex", source_id="one", messages=said)
+    [talk] = hosted.call(owner, "list_conversations")["result"]
     family.call("backup", folder=str(tmp_path / "out"))
     hosted.call(owner, "forget", id=saved)
     purged = hosted.call(owner, "archive_purge", ids=[saved])
-    assert len(purged["backups"]) == 1
+    erased = hosted.call(owner, "erase_conversation", id=talk["id"])
+    assert len(purged["backups"]) == len(erased["backups"]) == 1
     family.household.damage = f"{family.path} is damaged."
     status, refusal = hosted.call(owner, "status"), hosted.post(owner, "list")
     assert refusal.status_code == 503
     assert "pid" not in status
-    assert "/" not in json.dumps([purged, status, refusal.json()])
+    assert "/" not in json.dumps([purged, erased, status, refusal.json()])
 
 
 @pytest.mark.parametrize(

@@ -3,15 +3,16 @@
 from collections.abc import Iterable, Sequence
 from typing import TypeVar
 
-from homelore.errors import InvalidError
 from homelore.indexes.shelves import by_weight
 from homelore.operations.caller import Caller
 from homelore.operations.pages.library import Library
 from homelore.operations.pages.subjects import Subject
+from homelore.operations.paging import position
 from homelore.operations.presenting import fitting, room_for
 from homelore.operations.table import operation
 from homelore.schema.notes import Record
 from homelore.schema.pages import ListPages, PageListed, PagesListed
+from homelore.schema.wording import clipped
 from homelore.understanding.words import key_terms, terms
 
 Shown = TypeVar("Shown", bound=Record)
@@ -43,12 +44,6 @@ def pages(caller: Caller, request: ListPages) -> PagesListed:
         )
         shown, cursor = one_reply(listed, start, len(found), request.limit)
     return PagesListed(shown, len(found), cursor)
-
-
-def position(cursor: str | None) -> int:
-    if cursor and not (cursor.isascii() and cursor.isdigit()):
-        raise InvalidError("That cursor is not one of ours. Start again without it.")
-    return int(cursor or 0)
 
 
 def one_reply(
@@ -89,7 +84,7 @@ class _Search:
         shown = " ".join(words)
         if len(shown) > _EXCERPT and first > 5:
             shown = " ".join(["…", *words[first - 5 :]])
-        return shown if len(shown) <= _EXCERPT else f"{shown[:_EXCERPT]} …"
+        return clipped(shown, _EXCERPT)
 
     def _score(self, subject: Subject) -> tuple[int, int, int, float]:
         view = self._library.view

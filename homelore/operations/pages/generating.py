@@ -21,6 +21,7 @@ from homelore.schema.markup import on_one_line
 from homelore.schema.periods import falls_on
 from homelore.schema.replies import DateShown, FactShown, RelationShown
 from homelore.schema.vocabulary import BIRTHDAY
+from homelore.schema.wording import clipped
 from homelore.understanding.when import MONTHS
 
 _MOST_ITEMS = 40
@@ -174,7 +175,7 @@ def _cited(memory_id: str | None) -> str:
 
 
 def _words(text: str) -> str:
-    return on_one_line(text if len(text) <= _LONGEST_QUOTE else f"{text[:_LONGEST_QUOTE]} …")
+    return on_one_line(clipped(text, _LONGEST_QUOTE))
 
 
 def _capital(text: str) -> str:

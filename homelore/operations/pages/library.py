@@ -15,8 +15,8 @@ from homelore.indexes.view import View
 from homelore.indexes.written import change_of, text_of, unreplaced
 from homelore.operations.caller import Caller
 from homelore.operations.pages import subjects
-from homelore.operations.pages.subjects import Subject, bearers, is_mentioned
-from homelore.operations.profile import look_up
+from homelore.operations.pages.subjects import Subject, bearers
+from homelore.operations.pointing import is_known, look_up
 from homelore.schema.categories import in_category, path_of, tidy
 from homelore.schema.edits import OfPage, OfProject
 from homelore.schema.page_paths import AREAS, PEOPLE, PROFILE, TOPICS, name_of, split_path
@@ -65,7 +65,7 @@ class Library:
         if (unknown := subjects.stranger(name)) in self.written:
             return self._spelled_as_written(unknown)
         meant = look_up(self.caller, self.view, with_an_id["id"] if with_an_id else name)
-        known = [who for who in meant.entities or meant.candidates if is_mentioned(who, self.view)]
+        known = [who for who in meant.entities or meant.candidates if is_known(who, self.view)]
         if len(known) > 1:
             paths = (subjects.person(who, self.view).path(self.view) for who in known)
             raise InvalidError(
@@ -178,7 +178,7 @@ class Library:
         if about and (memory := self.caller.visible(about.partition("-")[0])):
             written = (each for each in memory.references() if memory.anchor(each) == about)
             meant = (who for each in written for who in self.view.meant_in(memory, each).entities)
-            anchored = [who for who in meant if is_mentioned(who, self.view)]
+            anchored = [who for who in meant if is_known(who, self.view)]
         found = [who for who in anchored if who in fits] or fits or anchored
         return found[0] if len(found) == 1 else None
 

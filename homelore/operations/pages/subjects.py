@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 from homelore.indexes.projects import Project, Registry
 from homelore.indexes.view import View
+from homelore.operations.pointing import is_known
 from homelore.operations.presenting import entity_id
 from homelore.schema.page_paths import AREAS, PEOPLE, PROFILE, TOPICS, name_of, page_key
 from homelore.understanding.references import FAMILY, name_key, parse_reference
@@ -39,14 +40,10 @@ class Subject:
         return f"{self.folder}/{self.name}"
 
 
-def is_mentioned(entity: str, view: View) -> bool:
-    return view.knows(entity) or bool(view.mainly_about.get(entity))
-
-
 def bearers(name: str, view: View) -> list[str]:
     """Everyone and everything that a name fits, whoever says it."""
     meant = view.directory.meant(parse_reference(name, ""))
-    return [who for who in meant.entities or meant.candidates if is_mentioned(who, view)]
+    return [who for who in meant.entities or meant.candidates if is_known(who, view)]
 
 
 def profile_of(user: str, view: View) -> Subject:

@@ -6,12 +6,12 @@ from itertools import groupby, islice
 from typing import NamedTuple
 
 from homelore.errors import ConflictError, ForbiddenError, InvalidError, NotFoundError
-from homelore.household import Household
 from homelore.indexes.view import View
 from homelore.indexes.written import UNWRITTEN, change_of, text_of, version_of
-from homelore.log.entries import Draft, Stamp
-from homelore.operations.archive import backups_holding
+from homelore.log.entries import Draft
+from homelore.operations.amending import require_a_category
 from homelore.operations.caller import Caller
+from homelore.operations.erasing import backups_holding, erase_edits
 from homelore.operations.pages.library import Library, Part
 from homelore.operations.pages.subjects import Subject
 from homelore.operations.pointing import mentions
@@ -92,17 +92,6 @@ def page_erase(caller: Caller, request: pages.ErasePage) -> PageErased:
     return PageErased(target.path, len(ids), holders, unseen)
 
 
-def erase_edits(household: Household, stamp: Stamp, ids: Collection[str]) -> None:
-    """Each gets a purge mark, so that no import or restore brings it back."""
-    if ids:
-        with household.database.transaction() as transaction:
-            for entry_id in ids:
-                household.log.erase(transaction, stamp, entry_id)
-            household.database.owe_scrub(transaction)
-        household.catalog.amend_pages(dict.fromkeys(ids))
-        household.note_erasures()
-
-
 def _erasable(caller: Caller, request: pages.ErasePage) -> tuple[_Target, list[str]]:
     with caller.looking() as view:
         library = Library(caller, view)
@@ -113,15 +102,16 @@ def _erasable(caller: Caller, request: pages.ErasePage) -> tuple[_Target, list[s
         made = list(filter(part.holds, history))
         target = _Target(subject.path(view), *_logged_as(subject, view), part)
     if not made:
-        raise NotFoundError(f"Nothing was ever written on {target.path}, so nothing was erased.")
+        raise NotFoundError(
+            f"Nothing was ever written on {target.path}, so nothing was erased. Check the path."
+        )
     if not caller.is_owner and any(each.member != caller.member for each in made):
         raise ForbiddenError(f"Others wrote on {target.path} too. Ask the owner to erase it.")
     return target, [each.id for each in made]
 
 
 def _target(caller: Caller, request: pages.OfPart) -> _Target:
-    if caller.categories == ():
-        raise InvalidError("This connection has no category, so it can change nothing.")
+    require_a_category(caller)
     with caller.looking() as view:
         library = Library(caller, view)
         subject = library.subject(request.path)
