@@ -57,7 +57,7 @@ def _origin(value: object) -> str:
 
 
 def parse_address(value: object) -> str:
-    host, _, port = _text(value).strip().rpartition(":")
+    host, _, port = str(value).strip().rpartition(":")
     if not (host and port.isascii() and port.isdecimal() and int(port) < 65_536) or "/" in host:
         raise ValueError("HOST:PORT, such as 127.0.0.1:8765")
     return f"{host}:{int(port)}"

@@ -14,7 +14,12 @@ def add_actions(parser: argparse.ArgumentParser, actions: Actions) -> None:
     forms = "; ".join(f"{action} {words}".strip() for action, words in actions.items())
     parser.add_argument("action", choices=actions, metavar="ACTION", help=forms)
     parser.add_argument(
-        "words", nargs="*", type=flags.name, metavar="WORD", help="quote a name that has spaces"
+        "words",
+        nargs="*",
+        default=[],
+        type=flags.name,
+        metavar="WORD",
+        help="quote a name that has spaces",
     )
 
 

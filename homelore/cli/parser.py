@@ -9,66 +9,104 @@ import os
 
 from homelore import __version__
 
-# Name: (module, what it does).
-COMMANDS = {
-    "demo": ("demo", "Try Homelore on a made-up family"),
-    "install": ("install", "Connect the assistants on this machine"),
-    "web": ("web", "Open the family's memory in a browser"),
-    "remember": ("remember", "Save a memory"),
-    "recall": ("recall", "Find the memories that answer a question"),
-    "profile": ("profile", "Show all that is known about someone"),
-    "dates": ("dates", "List the birthdays and other dates that are coming up"),
-    "reflect": ("reflect", "Gather memories into themes"),
-    "list": ("list_", "List memories, newest first"),
-    "show": ("show", "Show one memory, with its meaning and its history"),
-    "correct": ("correct", "Mend a memory that is wrong"),
-    "forget": ("forget", "Move a memory to the archive"),
-    "archive": ("archive", "List, restore or purge forgotten memories"),
-    "review": ("review", "List what needs a person, and how to settle it"),
-    "entity": ("entity", "Look around the graph, and put right who is who"),
-    "relation": ("relation", "Add, change, end or remove a relation"),
-    "fact": ("fact", "Set or drop one fact"),
-    "date": ("date", "Set or drop one yearly date"),
-    "history": ("history", "List saves and edits, newest first"),
-    "undo": ("undo", "Take back one entry of the history"),
-    "page": ("page", "List, read, write, search or export the pages"),
-    "project": ("project", "List or register projects, and find which a folder is"),
-    "category": ("category", "List, create, rename, move or delete categories"),
-    "vocabulary": ("vocabulary", "List or mend the types, labels, attributes and tags in use"),
-    "template": ("template", "Say what you want to know of each child, pet or car"),
-    "import": ("import_", "Bring in contacts, calendars, tables, journals or an export"),
-    "backfill": ("backfill", "Bring in your past conversations with assistants"),
-    "sync": ("sync", "Bring in what has been said to assistants since"),
-    "conversation": ("conversation", "List, search, show, share, forget or purge conversations"),
-    "consolidate": ("consolidate", "Turn conversations into lasting memories"),
-    "export": ("export", "Write everything out, as JSON Lines, Markdown or iCalendar"),
-    "backup": ("backup", "Copy the database into a folder"),
-    "restore": ("restore", "Put a backup in the database's place"),
-    "check": ("check", "Look for damage in the database, and name the cure"),
-    "reindex": ("reindex", "Rebuild the indexes, and retry work that failed"),
-    "user": ("user", "Add, change, list or remove the family server's members"),
-    "token": ("token", "Create, list or revoke tokens for programs"),
-    "household": ("household", "Keep more than one family on this machine"),
-    "status": ("status", "Show whether the daemon runs, and what work is waiting"),
-    "stop": ("stop", "Stop the daemon"),
-    "restart": ("restart", "Start the daemon afresh"),
-    "doctor": ("doctor", "Find what is wrong, and say how to cure it"),
-    "connection": ("connection", "List or remove what members have signed in"),
-    "login": ("login", "Use a family's server from this machine"),
-    "logout": ("logout", "Stop using a family's server"),
-    "uninstall": ("uninstall", "Disconnect assistants"),
-    "config": ("config", "Print an example config.toml"),
-    "completion": ("completion", "Print a completion script for a shell"),
-    "serve": ("serve", "Speak MCP to an assistant on standard input and output"),
-    "hook": ("hook", "Answer one of an assistant's events"),
-    "daemon": ("daemon", "Run the daemon in the foreground"),
-    "service": ("service", "Install, uninstall or check the login service"),
-    "eval": ("eval_", "Score the answers to a set of golden questions"),
-    "call": ("call", "Run any operation, with JSON in and out"),
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import NoReturn
+
+# Under each heading of the help, name: (module, what it does).
+GROUPS = {
+    "Get started": {
+        "demo": ("demo", "Try Homelore on a made-up family"),
+        "install": ("install", "Connect the assistants on this machine"),
+        "web": ("web", "Open the family's memory in a browser"),
+        "doctor": ("doctor", "Find what is wrong, and say how to cure it"),
+    },
+    "Save and ask": {
+        "remember": ("remember", "Save a memory"),
+        "recall": ("recall", "Find the memories that answer a question"),
+        "profile": ("profile", "Show all that is known about someone"),
+        "dates": ("dates", "List the birthdays and other dates that are coming up"),
+        "reflect": ("reflect", "Gather memories into themes"),
+        "list": ("list_", "List memories, newest first"),
+        "show": ("show", "Show one memory, with its meaning and its history"),
+        "page": ("page", "List, read, write, search or export the pages"),
+    },
+    "Put it right": {
+        "correct": ("correct", "Mend a memory that is wrong"),
+        "forget": ("forget", "Move a memory to the archive"),
+        "archive": ("archive", "List, restore or purge forgotten memories"),
+        "review": ("review", "List what needs a person, and how to settle it"),
+        "entity": ("entity", "List people, pets and things, and put right who is who"),
+        "relation": ("relation", "Add, change, end or remove a relation"),
+        "fact": ("fact", "Set or drop one fact"),
+        "date": ("date", "Set or drop one yearly date"),
+        "history": ("history", "List saves and edits, newest first"),
+        "undo": ("undo", "Take back one entry of the history"),
+    },
+    "Organise": {
+        "category": ("category", "List, create, rename, move or delete categories"),
+        "project": ("project", "List or register projects, and find which a folder is"),
+        "vocabulary": ("vocabulary", "List or mend the types, labels, attributes and tags in use"),
+        "template": ("template", "Say what you want to know of each child, pet or car"),
+    },
+    "Past conversations": {
+        "backfill": ("backfill", "Bring in your past conversations with assistants"),
+        "sync": ("sync", "Bring in what has been said since the last backfill"),
+        "conversation": (
+            "conversation",
+            "List, search, share, forget or purge conversations",
+        ),
+        "consolidate": ("consolidate", "Turn conversations into lasting memories"),
+    },
+    "Import, export and back up": {
+        "import": ("import_", "Bring in contacts, calendars, tables, journals or an export"),
+        "export": ("export", "Write everything out, as JSON Lines, Markdown or iCalendar"),
+        "backup": ("backup", "Copy the database into a folder"),
+        "restore": ("restore", "Put a backup in the database's place"),
+        "check": ("check", "Look for damage in the database, and name the cure"),
+        "reindex": ("reindex", "Rebuild the indexes, and retry work that failed"),
+    },
+    "The family server": {
+        "user": ("user", "Add, invite, change, list or remove members"),
+        "token": ("token", "Create, list or revoke tokens for programs"),
+        "connection": ("connection", "List or remove signed-in assistants, machines and browsers"),
+        "household": ("household", "Keep more than one family on this machine"),
+        "login": ("login", "Use a family's server from this machine"),
+        "logout": ("logout", "Stop using a family's server"),
+    },
+    "This machine": {
+        "status": ("status", "Show whether the daemon runs, and what work is waiting"),
+        "restart": ("restart", "Start the daemon afresh"),
+        "stop": ("stop", "Stop the daemon, the background process that holds the memories"),
+        "service": ("service", "Install, uninstall or check the login service"),
+        "config": ("config", "Print an example config.toml"),
+        "completion": ("completion", "Print a completion script for a shell"),
+        "uninstall": ("uninstall", "Disconnect assistants"),
+    },
+    "For assistants and scripts": {
+        "serve": ("serve", "Speak MCP to an assistant on standard input and output"),
+        "hook": ("hook", "Answer one of an assistant's events"),
+        "call": ("call", "Run any operation, with JSON in and out"),
+        "daemon": ("daemon", "Run the daemon in the foreground"),
+        "eval": ("eval_", "Score the answers to a set of golden questions"),
+    },
+}
+COMMANDS = {name: command for group in GROUPS.values() for name, command in group.items()}
+
+# Words that people try first, and whose spelling is nearer to the wrong command or to none.
+_MEANT = {
+    **dict.fromkeys(("add", "save", "note"), "remember"),
+    **dict.fromkeys(("search", "find", "ask"), "recall"),
+    **dict.fromkeys(("delete", "remove"), "forget"),
+    **dict.fromkeys(("init", "setup"), "install"),
+    "edit": "correct",
+    "version": "--version",
 }
 
 
 def parse(argv: list[str]) -> argparse.Namespace:
+    if argv[:1] == ["help"]:
+        argv = [*argv[1:2], "--help"]
     name, *arguments = argv or ["--help"]
     if name not in COMMANDS:
         main_parser().parse_known_args([name])  # Exits, for --help and --version.
@@ -80,11 +118,14 @@ def parse(argv: list[str]) -> argparse.Namespace:
 
 
 def main_parser() -> argparse.ArgumentParser:
-    listing = "\n".join(f"  {name:14}{summary}" for name, (_, summary) in COMMANDS.items())
+    lines = ["A family's private, lasting memory."]
+    for heading, group in GROUPS.items():
+        lines += ["", f"{heading}:"]
+        lines += [f"  {name:14}{summary}" for name, (_, summary) in group.items()]
     parser = argparse.ArgumentParser(
         prog="homelore",
         usage="homelore COMMAND [options]",
-        description=f"A family's private, lasting memory.\n\ncommands:\n{listing}",
+        description="\n".join(lines),
         epilog="Start with `homelore demo`. `homelore COMMAND --help` lists a command's options.",
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
@@ -95,7 +136,7 @@ def main_parser() -> argparse.ArgumentParser:
 def command_parser(name: str) -> argparse.ArgumentParser:
     module_name, summary = COMMANDS[name]
     command = __import__(f"homelore.cli.commands.{module_name}", fromlist=["run"])
-    parser = argparse.ArgumentParser(
+    parser = _CommandParser(
         prog=f"homelore {name}",
         description=f"{summary}. {command.__doc__ or ''}",
         formatter_class=_HelpFormatter,
@@ -104,6 +145,18 @@ def command_parser(name: str) -> argparse.ArgumentParser:
     command.configure(parser)
     parser.set_defaults(run=command.run)
     return parser
+
+
+class _CommandParser(argparse.ArgumentParser):
+    def error(self, message: str) -> "NoReturn":
+        """Explains each argument that the complaint names, such as one that is missing."""
+        named = message.replace(",", "").split()
+        meanings = [
+            f"  {action.metavar}: {action.help}"
+            for action in self._actions
+            if not action.option_strings and action.metavar in named
+        ]
+        super().error("\n".join([message, *meanings, f"`{self.prog} --help` says more."]))
 
 
 class _HelpFormatter(argparse.HelpFormatter):
@@ -119,6 +172,6 @@ def _explain_unknown(word: str) -> str:
 
     if word.startswith("-"):
         return f"name a command first, and put {word} after it. `homelore --help` lists them"
-    if close := get_close_matches(word, COMMANDS, n=1):
+    if close := [_MEANT[word]] if word in _MEANT else get_close_matches(word, COMMANDS, n=1):
         return f"there is no command {word!r}. Did you mean `homelore {close[0]}`?"
     return f"there is no command {word!r}. `homelore --help` lists them"

@@ -48,7 +48,7 @@ def add_flags(parser: argparse.ArgumentParser) -> None:
         action="append",
         choices=CLIENTS,
         metavar="NAME",
-        help=f"only this one's: {', '.join(CLIENTS)}; may be repeated",
+        help=f"read only this assistant ({' or '.join(CLIENTS)}); may be repeated",
     )
     parser.add_argument(
         "--shared",

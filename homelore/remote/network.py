@@ -25,6 +25,10 @@ _BEFORE_SENDING = (
 )
 
 
+class UnreachableError(UnavailableError):
+    """The request never left."""
+
+
 class NoAnswerError(UnavailableError):
     """The request left, so the server may have acted on it."""
 
@@ -58,7 +62,7 @@ def send(method: str, url: str, **details: Any) -> httpx2.Response:
     try:
         return _client(by_proxy=not is_loopback(url)).request(method, url, **details)
     except _BEFORE_SENDING as error:
-        raise UnavailableError(f"Can't reach {origin(url)} ({_cause(error)}).") from None
+        raise UnreachableError(f"Can't reach {origin(url)} ({_cause(error)}).") from None
     except httpx2.HTTPError as error:
         raise NoAnswerError(f"{origin(url)} gave no answer ({_cause(error)}).") from None
 

@@ -16,6 +16,9 @@ def test_every_command_takes_a_database_and_explains_each_option(name):
     ("argv", "advice"),
     [
         (["recal", "shoes"], "Did you mean `homelore recall`?"),
+        (["search", "shoes"], "Did you mean `homelore recall`?"),
+        (["user"], "required: ACTION\n  ACTION: add NAME; "),
+        (["recall", "--bogus"], "`homelore recall --help` says more"),
         (["--db-path", "x.db", "status"], "name a command first"),
         (["recall", "--limit", "0"], "from 1 to 200"),
         (["recall", "--threshold", "nan"], "from 0 to 1"),
@@ -43,6 +46,17 @@ def test_wrong_usage_starts_no_daemon(argv, home):
 def test_words_may_surround_flags_or_start_with_a_dash():
     assert parse(["correct", "abc", "--author", "Ana", "new", "text"]).words == ["new", "text"]
     assert parse(["remember", "--", "--json"]).words == ["--json"]
+
+
+@pytest.mark.parametrize(
+    ("argv", "shown"),
+    [([], "Get started:\n  demo "), (["help"], "Get started:"), (["help", "dates"], "--days")],
+)
+def test_help(argv, shown, capsys):
+    with pytest.raises(SystemExit) as ended:
+        main(argv)
+    assert ended.value.code == 0
+    assert shown in capsys.readouterr().out
 
 
 def test_version(capsys):

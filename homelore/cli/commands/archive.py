@@ -19,7 +19,12 @@ if TYPE_CHECKING:
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("action", choices=_ACTIONS, help="what to do")
     parser.add_argument(
-        "ids", nargs="*", type=flags.name, metavar="ID", help="as `archive list` shows it"
+        "ids",
+        nargs="*",
+        default=[],
+        type=flags.name,
+        metavar="ID",
+        help="as `archive list` shows it",
     )
     parser.add_argument("--yes", action="store_true", help="purge without asking")
     flags.add_limit(parser, 20)

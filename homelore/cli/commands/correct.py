@@ -16,6 +16,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "words",
         nargs="*",
+        default=[],
         type=flags.text,
         metavar="TEXT",
         help="the new text; - reads standard input",

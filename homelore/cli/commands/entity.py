@@ -75,7 +75,7 @@ def _show(out: Terminal, reply: Reply) -> None:
 
 def _show_entities(out: Terminal, entities: list[Reply]) -> None:
     if not entities:
-        out.line("None found.")
+        out.line("None found. People, pets and things appear here once a memory names them.")
     for one in entities:
         notes = counted(one["memories"], "memory", "memories")
         details = filter(None, [one.get("type"), notes, one.get("why") or one.get("about")])

@@ -94,7 +94,8 @@ def _found_clients() -> list[Client]:
     if found := [client for client in known.values() if client.is_present()]:
         return found
     raise NotFoundError(
-        f"Found no assistant on this machine. Install one, or name yours: {', '.join(known)}."
+        "Found no assistant on this machine. Install one, or run `homelore install CLIENT` with "
+        f"one of: {', '.join(known)}. Any other MCP client can run `homelore serve`."
     )
 
 

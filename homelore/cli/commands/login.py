@@ -12,11 +12,17 @@ from msgspec.structs import replace
 from homelore.cli import options as flags
 from homelore.cli.daemon_calls import settings_for
 from homelore.cli.terminal import BOLD, DIM, GREEN, Terminal
-from homelore.errors import ForbiddenError, HomeloreError, StorageError, UsageError
+from homelore.errors import (
+    ForbiddenError,
+    HomeloreError,
+    StorageError,
+    UnavailableError,
+    UsageError,
+)
 from homelore.remote import grants
 from homelore.remote.calling import member_name
 from homelore.remote.login import Login, read_login, write_login
-from homelore.remote.network import is_protected, server_address
+from homelore.remote.network import UnreachableError, is_protected, server_address
 from homelore.schema.oauth import DEVICE_CLIENT
 from homelore.settings import Settings
 
@@ -45,11 +51,18 @@ def run(options: argparse.Namespace) -> int:
         Terminal(sys.stderr).warning(
             f"{url} is not https. Go on only if the network is private, as a tailnet is."
         )
-    if options.token:
-        login = Login(url=url, access_token=_token(options.token))
-    else:
-        login = grants.sign_in(url, options.client_id, _show_code)
-    if (member := member_name(login)) is None:
+    try:
+        if options.token:
+            login = Login(url=url, access_token=_token(options.token))
+        else:
+            login = grants.sign_in(url, options.client_id, _show_code)
+        member = member_name(login)
+    except UnreachableError as error:
+        raise UnavailableError(
+            f"{error} Check the address and the network. On the server, `homelore status` shows "
+            "where it listens."
+        ) from None
+    if member is None:
         raise ForbiddenError(
             f"{url} did not accept the token. It may be mistyped, expired or revoked, or its "
             "holder may not be a member. Ask the server's owner."

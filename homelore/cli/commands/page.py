@@ -26,7 +26,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
     forms = "; ".join(f"{action} {form}" for action, (form, _) in _ACTIONS.items())
     parser.add_argument("action", choices=_ACTIONS, metavar="ACTION", help=forms)
     parser.add_argument(
-        "words", nargs="*", type=flags.text, metavar="WORD", help="quote a path that has spaces"
+        "words",
+        nargs="*",
+        default=[],
+        type=flags.text,
+        metavar="WORD",
+        help="quote a path that has spaces",
     )
     parser.add_argument(
         "--version", type=flags.name, help="write or delete only if this is still the version"

@@ -22,7 +22,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("action", choices=_ACTIONS, help=", ".join(_ACTIONS))
     parser.add_argument("type", nargs="?", type=flags.name, metavar="TYPE", help="child, car, ...")
     parser.add_argument(
-        "properties", nargs="*", type=flags.name, metavar="PROPERTY", help="those to add"
+        "properties",
+        nargs="*",
+        default=[],
+        type=flags.name,
+        metavar="PROPERTY",
+        help="those to add",
     )
     parser.add_argument(
         "--remove",

@@ -27,7 +27,11 @@ def named_clients(names: list[str]) -> list[Client]:
     known = known_clients()
     for name in names:
         if name not in known:
-            raise UsageError(f"There is no client {name!r}. Choose from {', '.join(known)}.")
+            raise UsageError(
+                f"There is no client {name!r}. Choose from {', '.join(known)}. Any other on this "
+                "machine can run `homelore serve`. claude.ai and ChatGPT need a family server: "
+                "see docs/server.md."
+            )
     return [known[name] for name in dict.fromkeys(names)]
 
 
