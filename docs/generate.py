@@ -7,9 +7,10 @@ from typing import Any
 import msgspec
 from msgspec import inspect
 
-from homelore.cli.parser import COMMANDS, command_parser
+from homelore.cli.parser import COMMANDS, GROUPS, command_parser
 from homelore.operations import OPERATIONS
 from homelore.operations.table import Operation
+from homelore.settings import CONNECTION, DAEMON, LOCATION, SETTINGS
 
 NOTICE = "<!-- Written by docs/generate.py. Change the code, then run that. -->"
 
@@ -29,6 +30,61 @@ TOOLS_INTRODUCTION = """\
 Each operation takes one JSON object and returns one. Those in a tool set are also MCP tools of the
 same name, and `homelore call OPERATION JSON` runs any of them. A field marked `?` may be absent:
 a result leaves out its empty optional fields."""
+
+SETTINGS_INTRODUCTION = """\
+Homelore runs with none set. A flag beats the environment, which beats `config.toml`, which beats
+the default. The key `url` in the table `embedder` is the variable `HOMELORE_EMBEDDER_URL`, and so
+on for every key. An empty variable counts as unset, except that an empty `HOMELORE_CATEGORIES`
+shows nothing. `homelore config` prints a file to start from, with every setting commented out.
+
+```toml
+# ~/.config/homelore/config.toml
+user = "Dayo"
+timezone = "Europe/Dublin"
+
+[daemon]
+idle_seconds = 3600
+```
+
+A bad value stops the command with exit status 2. An unknown key or `HOMELORE_` variable is
+reported on stderr and ignored. A list is a TOML array or names separated by commas. A relative
+path in the file is counted from the file's folder."""
+
+SETTINGS_SECTIONS = {
+    LOCATION: """\
+## Which files
+
+`config` can only be set as `HOMELORE_CONFIG`. The defaults of these two and of `model_dir` follow
+`XDG_CONFIG_HOME`, `XDG_DATA_HOME` and `XDG_CACHE_HOME`. MCP clients drop those variables, so in a
+client that you set up by hand, set `HOMELORE_CONFIG` and `HOMELORE_DB_PATH`.""",
+    CONNECTION: """\
+## Settings of a connection
+
+Each assistant and each command has its own. `homelore serve --as NAME` connects as that member of
+the family, and NAME takes the place of `user`.""",
+    DAEMON: """\
+## Settings of the daemon
+
+The daemon reads these once, as it starts, and `homelore status --json` shows them. A client that
+sets a different value gets a warning. To apply a change, run `homelore restart`.""",
+}
+
+# Where the manual explains each table of config.toml.
+SETTINGS_EXPLAINED = {
+    "hooks": "hooks.md#recording-conversations",
+    "daemon": "daemon.md#starting-and-stopping",
+    "http": "server.md",
+    "github": "signing-in.md#github",
+    "oauth": "signing-in.md#an-outside-authorization-server",
+    "backup": "backups.md#snapshots",
+    "memory": "organising.md#priorities",
+    "category": "organising.md#priorities",
+    "vocabulary": "organising.md#the-vocabulary",
+    "consolidation": "conversations.md#consolidation",
+    "sync": "conversations.md#keeping-up",
+    "embedder": "models.md",
+    "extractor": "models.md#a-language-model",
+}
 
 _SCALARS = {
     inspect.StrType: "string",
@@ -52,9 +108,12 @@ def page(*blocks: str) -> str:
 
 
 def commands_page() -> str:
-    index = [[f"[`{name}`](#{name})", summary] for name, (_, summary) in COMMANDS.items()]
+    index = [
+        [heading, ", ".join(f"[`{name}`](#{name})" for name in group)]
+        for heading, group in GROUPS.items()
+    ]
     sections = [command_section(name) for name in COMMANDS]
-    return page("# Commands", table(["Command", "Job"], index), COMMANDS_INTRODUCTION, *sections)
+    return page("# Commands", table(["Group", "Commands"], index), COMMANDS_INTRODUCTION, *sections)
 
 
 def command_section(name: str) -> str:
@@ -153,7 +212,24 @@ def description_of(kind: inspect.Type) -> str:
     return str((schema or {}).get("description", ""))
 
 
-PAGES = {"commands.md": commands_page, "tools.md": tools_page}
+def settings_page() -> str:
+    blocks = ["# Settings", SETTINGS_INTRODUCTION]
+    for scope, introduction in SETTINGS_SECTIONS.items():
+        rows = [
+            [linked_key(each.key), f"`{each.default}`" if each.default else "", each.description]
+            for each in SETTINGS
+            if each.scope == scope
+        ]
+        blocks += [introduction, table(["Key", "Default", "Meaning"], rows)]
+    return page(*blocks)
+
+
+def linked_key(key: str) -> str:
+    explained = SETTINGS_EXPLAINED.get(key.rpartition(".")[0])
+    return f"[`{key}`]({explained})" if explained else f"`{key}`"
+
+
+PAGES = {"commands.md": commands_page, "tools.md": tools_page, "settings.md": settings_page}
 
 if __name__ == "__main__":
     for file_name, write in PAGES.items():

@@ -1,6 +1,3 @@
-import re
-from pathlib import Path
-
 import pytest
 
 from homelore.errors import UsageError
@@ -71,11 +68,8 @@ def test_unknown_keys_are_reported(config, monkeypatch):
     assert named == ["HOMELORE_DBPATH", "embeder.backend"]
 
 
-def test_every_setting_is_typed_and_documented():
+def test_every_setting_is_typed():
     assert {setting.attribute for setting in SETTINGS} == Settings.__annotations__.keys()
-    manual = (Path(__file__).parents[1] / "docs" / "settings.md").read_text()
-    documented = re.findall(r"^\| `([a-z_.]+)` \|", manual, re.MULTILINE)
-    assert documented == [setting.key for setting in SETTINGS]
 
 
 def test_an_empty_list_of_categories_in_the_environment_still_confines(monkeypatch):
