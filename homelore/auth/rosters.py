@@ -5,6 +5,7 @@ from pathlib import Path
 import msgspec
 
 from homelore.auth.members import Member, Members
+from homelore.client.writing import publish
 from homelore.errors import DamagedError
 from homelore.log import files
 
@@ -13,7 +14,7 @@ def save_roster(members: list[Member], backup: Path) -> None:
     path = _beside(backup)
     with files.explained("write", path), files.draft(path.with_suffix(".partial")) as draft:
         draft.write_bytes(msgspec.json.encode(members))
-        files.publish(draft, path)
+        publish(draft, path)
 
 
 def read_roster(backup: Path) -> list[Member]:

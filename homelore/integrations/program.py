@@ -2,13 +2,13 @@
 
 import filecmp
 import os
-import shutil
 import sys
 import sysconfig
 import tempfile
 from pathlib import Path
 
 import homelore
+from homelore.client.writing import write_atomically
 from homelore.errors import StorageError, UsageError
 
 _CACHE_FOLDERS = {".cache", "Caches"}
@@ -93,12 +93,7 @@ def _copy(source: Path, target: Path) -> None:
     """Atomically: an assistant may be starting the old file just now."""
     try:
         target.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=target.parent) as drafts:
-            draft = Path(shutil.copyfile(source, Path(drafts, target.name)))
-            draft.chmod(0o700)
-            with draft.open("rb") as file:
-                os.fsync(file.fileno())
-            draft.replace(target)
+        write_atomically(target, source.read_bytes(), 0o700)
     except OSError as error:
         raise StorageError(
             f"Can't write {target}: {error.strerror}. Check the folder's permissions and space."

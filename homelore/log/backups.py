@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from homelore.client.places import database_path, snapshot_folder, usual_snapshot_folder
+from homelore.client.writing import publish
 from homelore.errors import DamagedError, InvalidError, NotFoundError, StorageError
 from homelore.log import checksums, files
 from homelore.log.database import ForeignError, refuse_strangers
@@ -80,7 +81,7 @@ class Backups:
                 if fault := fault_in(draft):
                     raise DamagedError(f"No backup was made. {fault} Run `homelore check`.")
                 path = self._new_name(folder, now, kind)
-                files.publish(draft, path)
+                publish(draft, path)
         return path
 
     def take_daily(self, now: datetime) -> Path | None:

@@ -1,11 +1,11 @@
 """SQLite files as files: reading one without changing it, and moving one without a gap."""
 
-import os
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import closing, contextmanager
 from pathlib import Path
 
+from homelore.client.writing import publish
 from homelore.errors import DamagedError, NoRoomError, StorageError
 from homelore.log import checksums
 
@@ -67,14 +67,6 @@ def remove(path: Path) -> None:
         Path(f"{path}{suffix}").unlink(missing_ok=True)
 
 
-def publish(finished: Path, path: Path) -> None:
-    """After a crash, the name holds either the whole new file or what it held before."""
-    _flush(finished)
-    finished.replace(path)
-    with suppress(OSError):  # Some network and FAT drives can't flush a folder.
-        _flush(path.parent)
-
-
 def swap(finished: Path, path: Path, aside: Path | None) -> None:
     """Put a file in the place of a closed database, which lives on as `aside` with its WAL."""
     if aside:
@@ -87,11 +79,3 @@ def swap(finished: Path, path: Path, aside: Path | None) -> None:
     for suffix in ("-wal", "-shm"):
         Path(f"{path}{suffix}").unlink(missing_ok=True)
     publish(finished, path)
-
-
-def _flush(path: Path) -> None:
-    descriptor = os.open(path, os.O_RDONLY)
-    try:
-        os.fsync(descriptor)
-    finally:
-        os.close(descriptor)

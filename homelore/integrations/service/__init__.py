@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from homelore.client import is_running, places, stop_daemon
+from homelore.client.writing import write_atomically
 from homelore.errors import HomeloreError, UnavailableError, UsageError
 from homelore.integrations.program import copy_is_due, lasting_command
 from homelore.integrations.service.launchd import Launchd
@@ -14,6 +15,7 @@ from homelore.integrations.service.manager import Job, Manager
 from homelore.integrations.service.systemd import Systemd
 from homelore.settings import DAEMON, SETTINGS, Settings, load_settings
 
+_FILE_MODE = 0o644  # Both managers object to a file that others may write.
 _ON_DEMAND = "The daemon starts when it is needed."
 _REINSTALL = "Run `homelore service install`."
 
@@ -45,7 +47,7 @@ def install(settings: Settings, *, dry_run: bool = False) -> list[str]:
         stop_daemon(settings)
         places.database_path(settings).parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         for path in stale:
-            _write(path, files[path])
+            write_atomically(path, files[path], _FILE_MODE)
         _start(manager)
     return [*(f"Wrote {path}." for path in stale), "Started the login service."]
 
@@ -140,11 +142,3 @@ def _start(manager: Manager) -> None:
 
 def _content(path: Path) -> bytes | None:
     return path.read_bytes() if path.exists() else None
-
-
-def _write(path: Path, content: bytes) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{path.name}.draft")
-    draft.write_bytes(content)
-    draft.chmod(0o644)  # Both managers object to a file that others may write.
-    draft.replace(path)
