@@ -105,6 +105,8 @@ class Credentials:
                 connection = opened.enter_context(closing(files.connect(self.path)))
                 for pragma in ("foreign_keys", "secure_delete", "fullfsync"):
                     connection.execute(f"PRAGMA {pragma} = ON")
+                # Or a power cut could bring back the journal, and with it a revoked token.
+                connection.execute("PRAGMA synchronous = EXTRA")
                 connection.execute(_VERSIONS)
                 opened.pop_all()
             self._connection = connection

@@ -97,12 +97,13 @@ class Log:
         )
 
     def insert(self, transaction: sqlite3.Connection, row: StoredEntry) -> int:
-        [(sequence,)] = transaction.execute(
+        cursor = transaction.execute(  # No RETURNING, which SQLite 3.34 lacks.
             "INSERT INTO entries (id, kind, member, at, day, zone, target, import_key, payload)"
-            " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING sequence",
+            " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
             [*msgspec.structs.astuple(row)[:-1], _encoded(row.payload)],
-        ).fetchall()
-        return int(sequence)
+        )
+        assert cursor.lastrowid
+        return cursor.lastrowid
 
     def decode(self, row: StoredEntry, sequence: int = 0) -> Entry:
         kind, payload = cast(Kind, row.kind), _encoded(row.payload)
