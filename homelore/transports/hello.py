@@ -42,7 +42,9 @@ def read_hello(line: bytes) -> Hello:
     try:
         return msgspec.convert(decode_message(line), Hello)
     except msgspec.ValidationError as error:
-        raise InvalidError(f"A connection must open with a hello: {error}.") from None
+        raise InvalidError(
+            f"A connection must open with a hello: {error}. Connect through `homelore`."
+        ) from None
 
 
 def caller_for(hello: Hello, household: Household, daemon: Daemon, default_user: str) -> Caller:

@@ -23,7 +23,8 @@ def operations_in(tool_sets: Sequence[str]) -> dict[str, Operation]:
         problem = f"There is no tool set {unknown[0][:80]!r}" if unknown else "No tool set is named"
         raise UsageError(f"{problem}. Give --tools one or more of: {', '.join([*known, ALL])}.")
     chosen = known if ALL in tool_sets else tool_sets
-    return {name: op for name, op in OPERATIONS.items() if op.tool_set in chosen}
+    # By name, so that their order is no accident of imports.
+    return {name: op for name, op in sorted(OPERATIONS.items()) if op.tool_set in chosen}
 
 
 @cache

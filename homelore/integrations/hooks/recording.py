@@ -22,7 +22,10 @@ def ingest_requests(client: str, payload: Payload) -> Iterator[dict[str, object]
         yield {**about, "messages": messages}
         if is_last:
             return
-    raise InvalidError(f"No message could be read from {payload.transcript}.")
+    raise InvalidError(
+        f"No message could be read from {payload.transcript}. "
+        "If the assistant was updated lately, upgrade Homelore."
+    )
 
 
 def _everything_said(payload: Payload) -> Iterator[Said]:
