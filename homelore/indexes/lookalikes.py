@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from difflib import SequenceMatcher
+from functools import lru_cache
 from itertools import combinations
 
 from homelore.indexes.likeness import Likeness
@@ -15,6 +16,7 @@ from homelore.understanding.references import NameParts, is_elders_name, name_pa
 _LIKE_SPELLING = 0.82
 _LETTERS_DIFFERING = 2
 _ENDS_COMPARED = 2  # Like names share their first letters or their last.
+_GROUPS_KEPT = 2048
 
 Pair = tuple[str, str]
 
@@ -49,16 +51,24 @@ def _by_name(view: View, entities: list[str]) -> Iterator[tuple[str, str, str]]:
                 for end in (f"{words[0][:_ENDS_COMPARED]}-", f"-{words[0][-_ENDS_COMPARED:]}"):
                     groups[end].append((entity, parts))
     for group in groups.values():
-        for (one, ours), (other, theirs) in combinations(group, 2):
-            if one == other or len({ours.title, theirs.title} - {None}) > 1:
-                continue
+        for first, second, why in _alike(tuple(parts for _, parts in group)):
+            (one, ours), (other, theirs) = group[first], group[second]
             short, long = sorted((ours.words[-1], theirs.words[-1]), key=len)
             # Korean is no Korea, and the Kims are no Kim. Among people, Sam may be Samantha.
             is_derived = short != long and long.startswith(short)
-            if is_derived and not all(map(view.directory.is_being, (one, other))):
-                continue
-            if why := _likeness(ours.words, theirs.words):
+            if not is_derived or all(map(view.directory.is_being, (one, other))):
                 yield one, other, why
+
+
+@lru_cache(maxsize=_GROUPS_KEPT)
+def _alike(names: tuple[NameParts, ...]) -> list[tuple[int, int, str]]:
+    """Pairs of places in `names`. Comparing is slow, and most notes bring no new name."""
+    return [
+        (first, second, why)
+        for (first, ours), (second, theirs) in combinations(enumerate(names), 2)
+        if len({ours.title, theirs.title} - {None}) < 2
+        and (why := _likeness(ours.words, theirs.words))
+    ]
 
 
 def _likeness(ours: tuple[str, ...], theirs: tuple[str, ...]) -> str | None:

@@ -97,8 +97,10 @@ class Relative(Record, frozen=True):
     born: int | None = None
     has_died: bool = False
     through: str | None = None  # The nearer relative by way of whom they are in the tree.
+    through_as: str | None = None  # What they are to that one.
     parents: tuple[str, ...] = ()
     partners: tuple[str, ...] = ()
+    exes: tuple[str, ...] = ()
     siblings: tuple[str, ...] = ()
 
 

@@ -8,6 +8,7 @@ import logging
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import partial
+from urllib.parse import quote
 
 import anyio.to_thread
 from starlette.datastructures import FormData, UploadFile
@@ -15,7 +16,8 @@ from starlette.requests import Request
 from starlette.responses import RedirectResponse, Response
 from starlette.routing import Route
 
-from homelore.errors import HomeloreError, InvalidError
+from homelore.errors import ForbiddenError, HomeloreError, InvalidError
+from homelore.schema.limits import MESSAGE_BYTES
 from homelore.transports.http.browser import (
     Visitor,
     checked_form,
@@ -25,11 +27,12 @@ from homelore.transports.http.browser import (
 )
 from homelore.transports.http.failures import status_of
 from homelore.transports.http.site import Site
-from homelore.web.rendering import turned_away
+from homelore.web.rendering import render, turned_away
 from homelore.web.visits import Done, Question, Visit
-from homelore.web.wording import plainly
+from homelore.web.wording import address, plainly
 
 _MOST_NOTICES = 200
+_SIGNED_OUT = "You have been signed out, so nothing was changed."
 _OUR_FAULT = (
     "That is a fault in Homelore. Go back, and check whether your change was made. Please report "
     "it, with the end of the .log file beside the database, which holds no memory text."
@@ -56,11 +59,18 @@ class Screens:
 
     async def _serve(self, screen: Screen, request: Request) -> Response:
         visitor = await visitor_of(request)
-        if visitor is None:
+        is_sent = request.method == "POST"
+        # A stranger's upload is never read.
+        if visitor is None and (not is_sent or screen.path in self._site.body_limits):
             return to_sign_in(request)
         form = None
         try:
-            form = await checked_form(request) if request.method == "POST" else None
+            if visitor is None:
+                return await _not_sent(request, _SIGNED_OUT)
+            try:
+                form = await checked_form(request) if is_sent else None
+            except ForbiddenError as error:
+                return await _not_sent(request, str(error))
             return await anyio.to_thread.run_sync(
                 self._answer_or_own_up, screen, request, visitor, form
             )
@@ -112,6 +122,19 @@ class Screens:
         for session in list(self._notices)[:-_MOST_NOTICES]:
             self._notices.pop(session, None)
         return RedirectResponse(done.to or visit.here, 303)
+
+
+async def _not_sent(request: Request, problem: str) -> Response:
+    """Whoever wrote at length gets their words back, though the form can't be trusted."""
+    async with request.form(max_part_size=MESSAGE_BYTES) as form:
+        text = form.get("text")
+    return render(
+        "not_sent.html",
+        status=403,
+        problem=problem,
+        text=text if isinstance(text, str) else "",
+        back=address(quote(request.scope["path"]), **request.query_params),
+    )
 
 
 def _show(screen: Screen, visit: Visit) -> Response:

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, TypeVar
+from urllib.parse import urlsplit
 
 import msgspec
 from starlette.datastructures import UploadFile
@@ -71,6 +72,10 @@ class Visit:
     @property
     def may_write(self) -> bool:
         return not self.caller.read_only
+
+    @property
+    def is_on_loopback(self) -> bool:
+        return urlsplit(self.origin).hostname in ("127.0.0.1", "::1", "localhost")
 
     @property
     def here(self) -> str:

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from datetime import date
 from urllib.parse import urlencode
 
-from homelore.schema.album import Named
+from homelore.schema.album import Named, Relative
 from homelore.schema.categories import SEPARATOR
 from homelore.schema.members import OWNER, THE_OWNER
 from homelore.schema.replies import DateShown, FactShown, Occurrence
@@ -21,9 +21,9 @@ GENERATIONS = {
     -4: "Great-great-grandparents",
     -3: "Great-grandparents",
     -2: "Grandparents",
-    -1: "Parents, aunts and uncles",
+    -1: "Their parents’ generation",
     0: "Their own generation",
-    1: "Children, nieces and nephews",
+    1: "Their children’s generation",
     2: "Grandchildren",
     3: "Great-grandchildren",
     4: "Great-great-grandchildren",
@@ -98,6 +98,18 @@ def milestone(one: Occurrence, today: date) -> str:
         return one.note or ""
     verb = "turns" if one.date >= today.isoformat() else "turned"
     return f"{verb} {one.years}" if one.occasion == BIRTHDAY else counted(one.years, "year")
+
+
+def kinship(one: Relative, family: Iterable[Relative], most: int) -> str:
+    """Somebody too far off to have a word of their own is "Pablo’s wife"."""
+    if one.role:
+        return one.role
+    for nearer in family:
+        if nearer.id == one.through:
+            words = f"{short_name(nearer.name, 10)}’s {one.through_as}"
+            if len(words) <= most:
+                return words
+    return f"born {one.born}" if one.born else "has died" if one.has_died else ""
 
 
 def counted(number: int, one: str, many: str = "") -> str:

@@ -30,6 +30,22 @@ def test_generations_are_rows_and_each_side_of_the_family_keeps_together(relativ
     assert row[:: 1 if row[0] == "Lucy" else -1] == ["Lucy", "Javier", "Ana", "Erik", "Siv"]
 
 
+def test_a_nephew_does_not_draw_his_father_across_to_the_in_laws():
+    hers, his = ("carmen", "pablo"), ("ingrid", "gunnar")
+    family = [
+        Relative("erik", "", 0, parents=his, partners=("ana",), siblings=("siv",)),
+        Relative("ana", "", 0, through="erik", parents=hers, partners=("erik",)),
+        *(Relative(one, "", -1, through="erik") for one in (*his, *hers)),
+        Relative("mia", "", 1, through="erik", parents=("erik", "ana")),
+        Relative("siv", "", 0, through="erik", parents=his),
+        Relative("javier", "", 0, through="erik", parents=hers),
+        Relative("nico", "", 1, through="erik", parents=("javier",)),
+    ]
+    at = {one.who.id: one.x for one in draw(family, across=4, width=352).people}
+    row = sorted(("siv", "erik", "ana", "javier"), key=at.get)
+    assert row in (["siv", "erik", "ana", "javier"], ["javier", "ana", "erik", "siv"])
+
+
 def test_a_parent_stands_between_the_other_parent_and_a_new_partner():
     family = [
         Relative("me", "me", 0, parents=("mum", "dad")),

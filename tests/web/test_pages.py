@@ -120,6 +120,31 @@ def test_what_was_typed_survives_the_note_being_erased_meanwhile(family, mia, an
     assert ana.status == 404
 
 
+def test_what_was_typed_survives_being_signed_out_meanwhile(hosted, family, ana):
+    stale = {"do": "save", "csrf": "of the last session", "text": "an hour's </textarea> work"}
+    for client in (Visitor.at(hosted).client, ana.client):
+        refusal = client.post("/notes/new", data=stale)
+        assert refusal.status_code == 403
+        assert "an hour&#39;s &lt;/textarea&gt; work</textarea>" in refusal.text
+        assert 'href="/notes/new" target="_blank"' in refusal.text
+    assert family.call("list")["result"] == []
+
+
+def test_home_shows_what_was_written_last_and_this_day_in_other_years(family, ana):
+    family.say("Snowed in", on="2021-02-07")
+    for day in range(1, 8):
+        family.say(f"Walk number {day}", on=f"2026-02-0{day}")
+    words = ana.open("/").send("add", text="We went to Rome on 3 May 2019").words
+    assert re.search("On this day .* Snowed in .* Lately All 9 notes We went to Rome", words)
+
+
+def test_the_tree_shows_a_parting_and_says_who_a_far_relative_is(family, ana):
+    family.say("Carmen is my mother. Pablo is my father. Carmen and Pablo divorced in 2001.")
+    family.say("Susan is the wife of Pablo.")
+    assert "Susan Pablo’s wife" in ana.open("/tree").words
+    assert ana.page.text.count('class="dotted"') == 2  # One in each width of drawing.
+
+
 def test_a_correction_over_somebody_elses_is_refused_once(family, mia, ana):
     ana.open(f"/notes/{mia}/edit")
     family.call("correct", id=mia, text="Mia was born in Lund")
@@ -162,9 +187,12 @@ def test_a_person_has_a_chart_and_each_value_links_to_its_note(family, mia, ana)
 
 
 def test_facts_dates_and_relations_are_mended_by_form(family, mia, ana):
-    ana.open("/person/edit?id=Mia").send("set_fact", attribute="shoe size", value="32")
-    assert "not a real date" in ana.send("set_date", occasion="x", day="31", month="4").words
-    ana.send("set_date", occasion="name day", day="29", month="2")
+    ana.open("/person/edit?id=Mia").send("set_fact", attribute="shoe size", value="31")
+    ana.send("set_fact", "Shoe size", value="32")
+    refused = ana.send("set_date", "Save the date", occasion="x", day="31", month="4")
+    assert "not a real date" in refused.words
+    ana.send("set_date", "Save the date", occasion="name day", day="28", month="2")
+    ana.send("set_date", 'value="name day"', day="29", month="2")
     assert "The name is new here" in ana.send("add_relative", other="Siv", role="aunt").words
     ana.send("add_relative").send("add_link", label="goes to", other="Oak School").send("add_link")
     ana.send("change_relation", "goes", label="goes to", ended="2026-01")
@@ -174,7 +202,7 @@ def test_facts_dates_and_relations_are_mended_by_form(family, mia, ana):
         assert told in words
     ana.open("/person/edit?id=Mimi").send("drop_fact", "shoe").send("drop_date", "name day")
     ana.send("remove_relation", "Siv").send("retype", to="pet")
-    assert not re.search("Shoe size 32|Aunt Siv", ana.words)
+    assert not re.search("Shoe size 32|Aunt Siv|29 February", ana.words)
     assert [date["occasion"] for date in family.profile("Maria")["dates"]] == ["birthday"]
     assert family.profile("Maria")["type"] == "pet"
     assert "Maria is off the list" in ana.send("remove").send("remove").words

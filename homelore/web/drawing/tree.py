@@ -6,6 +6,7 @@ from statistics import fmean
 from typing import NamedTuple
 
 from homelore.schema.album import Relative
+from homelore.web.drawing.untangling import Couple, Row, untangled
 
 _ROW_HEIGHT = 142
 _TOP, _BOTTOM = 36, 72  # Around the first row's portraits, and the last one's.
@@ -15,8 +16,6 @@ _UNDER_THE_NAME = 66
 _SWEEPS = 6
 _LANES = 3
 _KINK = 4  # A line that would bend by no more than this runs straight.
-
-Couple = list[Relative]  # Or one person, or a chain of partners.
 
 
 class Placed(NamedTuple):
@@ -30,6 +29,7 @@ class Drawing(NamedTuple):
     height: int
     people: list[Placed]
     lines: list[str]  # SVG paths.
+    partings: list[str]  # Those between two who are no longer a couple.
 
 
 def draw(relatives: Sequence[Relative], *, across: int, width: int) -> Drawing:
@@ -51,8 +51,11 @@ def draw(relatives: Sequence[Relative], *, across: int, width: int) -> Drawing:
         for one in couple
     }
     height = _TOP + (len(rows) - 1) * _ROW_HEIGHT + _BOTTOM
-    lines = [*_partnerships(placed), *_descents(placed)]
-    return Drawing(width, height, list(placed.values()), lines)
+    lines, partings = list(_descents(placed)), list[str]()
+    for one, other in _side_by_side(placed):
+        line = f"M{one.x + _RADIUS} {one.y}H{other.x - _RADIUS}"
+        (partings if other.who.id in one.who.exes else lines).append(line)
+    return Drawing(width, height, list(placed.values()), lines, partings)
 
 
 def _as_many_as_fit(relatives: Iterable[Relative], across: int) -> dict[str, Relative]:
@@ -65,8 +68,8 @@ def _as_many_as_fit(relatives: Iterable[Relative], across: int) -> dict[str, Rel
     return kept
 
 
-def _rows(people: dict[str, Relative]) -> list[list[Couple]]:
-    rows: dict[int, list[Couple]] = defaultdict(list)
+def _rows(people: dict[str, Relative]) -> list[Row]:
+    rows: dict[int, Row] = defaultdict(list)
     waiting = dict(people)
 
     def beside(one: Relative) -> Couple:
@@ -97,7 +100,7 @@ def _among(ids: Iterable[str], people: dict[str, Relative]) -> list[str]:
     return [one for one in ids if one in people]
 
 
-def _places(rows: list[list[Couple]], people: dict[str, Relative]) -> dict[str, float]:
+def _places(rows: list[Row], people: dict[str, Relative]) -> dict[str, float]:
     """Each couple is drawn towards its kin, a row at a time, until the rows have settled."""
     kin = {one.id: _among(one.parents, people) or list(one.siblings) for one in people.values()}
     for one in people.values():
@@ -122,17 +125,24 @@ def _places(rows: list[list[Couple]], people: dict[str, Relative]) -> dict[str, 
         own = [places[other] for other in (*one.parents, *one.siblings) if other in places]
         return round(fmean(own or [wish(couple) + (len(couple) - 1) / 2]), 3)
 
+    def settle(row: Row) -> None:
+        order = [one.id for couple in row for one in couple]
+        wishes = [wish(couple) + seat for couple in row for seat in range(len(couple))]
+        places.update(zip(order, _spaced(wishes, widest), strict=True))
+
+    def outwards(rows: list[Row]) -> list[Row]:
+        return sorted(rows, key=lambda row: abs(row[0][0].generation - first))
+
     first = next(iter(people.values())).generation
-    outwards = sorted(rows, key=lambda row: abs(row[0][0].generation - first))
     widest = max(sum(map(len, row)) for row in rows)
-    for row in outwards * _SWEEPS:
+    for row in outwards(rows) * _SWEEPS:
         for couple in row:
             if len(couple) > 1 and side(couple[0], couple) > side(couple[-1], couple):
                 couple.reverse()
         row.sort(key=lambda couple: wish(couple) + len(couple) / 2)
-        order = [one.id for couple in row for one in couple]
-        wishes = [wish(couple) + seat for couple in row for seat in range(len(couple))]
-        places |= zip(order, _spaced(wishes, widest), strict=True)
+        settle(row)
+    for row in outwards(untangled(rows)) * _SWEEPS:
+        settle(row)
     return places
 
 
@@ -147,13 +157,13 @@ def _spaced(wishes: list[float], widest: int) -> list[float]:
     return [shift + index for index, shift in enumerate(shifts)]
 
 
-def _partnerships(placed: dict[str, Placed]) -> Iterator[str]:
+def _side_by_side(placed: dict[str, Placed]) -> Iterator[tuple[Placed, Placed]]:
     people = {one.who.id: one.who for one in placed.values()}
     for one in placed.values():
         for other in (placed[partner.id] for partner in _partners(one.who, people)):
             between = (p for p in placed.values() if p.y == one.y and one.x < p.x < other.x)
             if one.x < other.x and one.y == other.y and not any(between):
-                yield f"M{one.x + _RADIUS} {one.y}H{other.x - _RADIUS}"
+                yield one, other
 
 
 def _descents(placed: dict[str, Placed]) -> Iterator[str]:

@@ -9,7 +9,7 @@ from homelore.web.screens import Screen
 from homelore.web.sections.notes import add_note
 from homelore.web.visits import Visit
 
-_RECENT, _DATES, _DAYS_AHEAD, _PEOPLE = 6, 5, 90, 6
+_OF_THIS_DAY, _DATES, _DAYS_AHEAD, _PEOPLE = 6, 5, 90, 6
 _FOUND, _NAMES_FOUND = 10, 4
 
 
@@ -18,8 +18,8 @@ def _home(visit: Visit) -> Response:
     return visit.page(
         "home.html",
         hour=visit.caller.now().hour,
-        recent=visit.ask("timeline", TimelineShown, limit=_RECENT),
-        this_day=visit.ask("timeline", TimelineShown, on_day=f"{today:%m-%d}", limit=_RECENT),
+        recent=visit.ask("lately", TimelineShown),
+        this_day=visit.ask("timeline", TimelineShown, on_day=f"{today:%m-%d}", limit=_OF_THIS_DAY),
         dates=visit.ask("calendar", CalendarShown, days=_DAYS_AHEAD, limit=_DATES),
         people=visit.ask("entities", EntitiesShown, type="person", limit=_PEOPLE).entities,
         review=visit.ask("review", Reviewed, limit=1),
