@@ -113,6 +113,8 @@ class Kinship:
                 found[relative] = Span(min(known.since, span.since), known.until)
         if role in ("parent", "child"):
             found = self._across_marriages(whose, role, found)
+        if role == "parent" and len(told := self.told(whose, role)) > 1:
+            found = {who: found[who] for who in told}  # Any other is a half-sibling's.
         # A spouse's child whose two parents are both known is a stepchild.
         others = [who for who in found if role == "child" and len(self.told(who, "parent")) > 1]
         for excluded in (whose, *self.told(whose, f"step{role}"), *others):

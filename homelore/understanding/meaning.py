@@ -18,6 +18,8 @@ def combine(
     better: list[Structure] = [note, extracted] if extracted else [note]
     event_date = note.event_date or (extracted and extracted.event_date) or local.event_date
     read = local.facts + local.past_facts if event_date else local.facts
+    if note.by_hand and note.dates:
+        read = ()  # Its words only spell out the date. A fact in them would outlive it.
     facts = next((source.facts for source in better if source.facts), read)
     dates = next((source.dates for source in better if source.dates), ())
     numeric = local.numeric_dates

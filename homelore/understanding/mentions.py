@@ -78,6 +78,7 @@ _ENDS = r"(?![\w-]| ji\b)"  # "Papa Ji" is a name.
 RELATIVE = rf"{_NOT_INITIALS}{_MODIFIERS}(?:{_KIN}|eldest|oldest|firstborn|youngest){_ENDS}"
 _STEPS = deferred(rf"(?:(?:'s|(?<=s)') {RELATIVE}){{1,4}}", regex.I)
 _OWN_RELATIVE = deferred(rf"(?:my|our|the|mi) {RELATIVE}", regex.I)
+_OF_SOMEBODY = deferred(r" of (?:\p{Lu}|(?:my|our) )")  # "The son of Pablo" is not ours.
 _TERSE = word_set(
     "wife husband hubby hubs missus mil fil mother-in-law father-in-law"
 )  # They need no "my".
@@ -192,7 +193,10 @@ class PeopleFinder:
             step = parse_reference(match[0], "speaker").steps[-1:]
             # "The dog" and "the twins" are ours. "The father" could be anyone's.
             ours = ("pet", "child", "twin", *(() if last_named else ("spouse",)))
-            if step and (self._word(index) != "the" or step[0].role in ours):
+            is_ours = (
+                step and step[0].role in ours and not _OF_SOMEBODY.match(self._text, match.end())
+            )
+            if step and (self._word(index) != "the" or is_ours):
                 return Person(match[0], *match.span(), True, True)
         spouse = _IRISH_SPOUSES.get(self._written(index))
         if spouse and self._word(index + 1) in _AUXILIARIES - {"and"} and not last_named:

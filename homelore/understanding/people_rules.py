@@ -3,19 +3,24 @@
 from collections.abc import Iterator
 from itertools import pairwise
 
-from homelore.schema.kin import DEAD, KIN_WORDS, PRONOUNS, TRADES
+from homelore.schema.kin import DEAD, KIN_WORDS, PRONOUNS, TRADES, word_for
 from homelore.schema.notes import Entity, Relation
 from homelore.schema.readings import Trait
 from homelore.understanding.alias_rules import Pair, is_elder, other_names
 from homelore.understanding.lexicon import is_make
-from homelore.understanding.mentions import any_of
-from homelore.understanding.references import FAMILY, name_key
+from homelore.understanding.mentions import RELATIVE, any_of
+from homelore.understanding.references import FAMILY, name_key, parse_reference
 from homelore.understanding.relative_rules import SPEAKER, named_relatives
 from homelore.understanding.sketch import Person, Sketch, rule
 from homelore.understanding.terms import species_in
 from homelore.understanding.words import fold, split, word_set
 
+_ENDS = r"(?= ?(?:[,.;!\n]|$))"
 _BOTH_OWN = rule(r"(?P<other>@) and (?P<relative>@) (?P<name>@)")
+_KIN_OF = rule(
+    r"(?P<name>@)(?: is|,)(?! a child | the baby )(?: the| an?)? "  # Those are figures of speech.
+    rf"(?P<kin>{RELATIVE}) of (?P<whose>@)(?!'s| @)(?: (?:and|&) (?P<whose>@){_ENDS})?"
+)
 _COUPLES = [
     rule(r"(?P<one>@|\bme|\bi) (?:and|&) (?P<other>@|me|i)(?: got| were| are| have been)? married"),
     rule(r"(?P<one>@) (?:and|&) (?P<other>@)'s (?:\w+ )?(?:wedding|anniversary)"),
@@ -128,6 +133,11 @@ def read_relations(sketch: Sketch) -> Iterator[Relation]:
         relative, other = sketch.person(match["relative"]), sketch.person(match["other"])
         if "'s " in relative.name and relative.step and relative.step.role == "child":
             yield Relation(other.name, "parent_of", name(match["name"]))
+    for match in _KIN_OF.finditer(sketch.outline):
+        for step in parse_reference(f"my {match['kin']}", SPEAKER).steps:
+            label = "_".join([*split(word_for(step.role, step.trait)), "of"])
+            for whose in () if step.plural else match.captures("whose"):
+                yield Relation(name(match["name"]), label, name(whose))
     for match in _FROM_BEFORE.finditer(sketch.outline):
         yield Relation(name(match["parent"]), "parent_of", name(match["child"]))
     yield from (Relation(FAMILY, "has_pet", pet.name) for pet in _pets(sketch))

@@ -128,3 +128,30 @@ def test_a_car_has_no_memorial_day(family):
     family.say("The Qashqai died on 4 May 2025")
     family.say("Our old Rex died on 5 May 2025")
     assert listed(family) == ["Rex"]
+
+
+@pytest.mark.parametrize(
+    ("text", "parents"),
+    [
+        ("Tom is the son of Pablo and Susan.", {"Pablo", "Susan"}),
+        ("Tom, eldest son of Pablo, came by.", {"Pablo"}),
+        ("Susan is the mother of Bo and Tom.", {"Susan"}),
+        ("Tom is the baby of Class Three.", set()),
+    ],
+)
+def test_the_son_of_somebody_is_not_the_writers(family, text, parents):
+    family.say(text)
+    tree = family.call("family_tree", name="Tom")["result"]
+    assert {one["name"] for one in tree if one["generation"] == -1} == parents
+
+
+def test_a_half_siblings_mother_is_no_third_parent(family):
+    family.say("Oskar is the son of Erik and Karin.")
+    family.say("Mia is the daughter of Erik and Ana.")
+    tree = family.call("family_tree", name="Mia")["result"]
+    assert {one["name"]: one.get("role") for one in tree[1:]} == {
+        "Ana": "parent",
+        "Erik": "parent",
+        "Oskar": "brother",
+        "Karin": None,
+    }
