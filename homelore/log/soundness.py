@@ -28,7 +28,8 @@ def page_faults(connection: sqlite3.Connection, table: str | None = None) -> lis
         rows = connection.execute(f"PRAGMA integrity_check({table or _MOST_NAMED})").fetchall()
     except files.READ_FAULTS as error:
         return [str(error)]
-    return [" ".join(row.split()) for (row,) in rows if row != "ok"]
+    # From 3.44 on, SQLite checks full-text indexes here too. Their faults are not the pages'.
+    return [" ".join(row.split()) for (row,) in rows if row != "ok" and "fts5" not in row.lower()]
 
 
 def file_fault(path: Path, connection: sqlite3.Connection) -> str | None:
