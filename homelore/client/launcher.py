@@ -62,19 +62,14 @@ def newest_launcher(settings: Settings) -> Launcher:
 
 
 def record_launcher(settings: Settings, launcher: Launcher) -> None:
-    import tempfile
+    from homelore.client.writing import write_atomically
 
     record = places.beside_database(settings, "launcher")
+    content = json.dumps(vars(launcher)).encode()
     try:
-        if record.is_file() and record.read_bytes() == json.dumps(vars(launcher)).encode():
+        if record.is_file() and record.read_bytes() == content:
             return  # So that a daemon can still start on a full disk.
-        descriptor, draft = tempfile.mkstemp(dir=record.parent, prefix=f"{record.name}.")
-        try:
-            with os.fdopen(descriptor, "w") as file:
-                json.dump(vars(launcher), file)
-            Path(draft).replace(record)
-        finally:
-            Path(draft).unlink(missing_ok=True)
+        write_atomically(record, content, 0o600)
     except OSError as error:
         raise StorageError(
             f"Can't write {record}: {error.strerror}. Check the folder's permissions and space."

@@ -6,6 +6,7 @@ import argparse
 import sys
 
 from homelore.cli import options as flags
+from homelore.cli.confirming import require_someone_to_ask, says_yes
 from homelore.cli.daemon_calls import Calls, answer, settings_for
 from homelore.cli.terminal import GREEN, YELLOW, Terminal, counted
 from homelore.cli.views import show_holders, show_memories, show_more
@@ -66,13 +67,11 @@ def _purge(options: argparse.Namespace) -> None:
 
 
 def _confirm(options: argparse.Namespace) -> None:
-    if not sys.stdin.isatty():
-        raise UsageError("A purge can't be undone. Add --yes to go ahead.")
+    require_someone_to_ask("A purge")
     asking = Terminal(sys.stderr)
     with Calls(settings_for(options), options.member) as daemon:
         show_memories(asking, [daemon.call("show", {"id": each}) for each in options.ids])
-    asking.line("Erase for good? It can't be undone. [y/N]", YELLOW)
-    if sys.stdin.readline().strip().lower() not in ("y", "yes"):
+    if not says_yes("Erase for good? It can't be undone."):
         raise HomeloreError("Nothing was purged.")
 
 

@@ -7,6 +7,7 @@ import argparse
 import sys
 
 from homelore.cli import options as flags
+from homelore.cli.confirming import says_yes
 from homelore.cli.daemon_calls import Calls, settings_for
 from homelore.cli.terminal import DIM, GREEN, PLAIN, YELLOW, Terminal, counted
 from homelore.cli.views import show_memories
@@ -76,8 +77,7 @@ def _agrees(options: argparse.Namespace, state: Reply) -> bool:
     )
     if options.agree or not sys.stdin.isatty():
         return bool(options.agree)
-    asking.line("Agree? If not, only the local reader is used. [y/N]", YELLOW)
-    return sys.stdin.readline().strip().lower() in ("y", "yes")
+    return says_yes("Agree? If not, only the local reader is used.")
 
 
 def _work_through(daemon: Calls, *, local: bool) -> list[str]:

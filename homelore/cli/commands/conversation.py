@@ -7,10 +7,11 @@ import sys
 
 from homelore.cli import options as flags
 from homelore.cli.actions import add_actions, named_words
+from homelore.cli.confirming import require_someone_to_ask, says_yes
 from homelore.cli.daemon_calls import Calls, answer, settings_for
-from homelore.cli.terminal import DIM, GREEN, PLAIN, YELLOW, Terminal, counted
+from homelore.cli.terminal import DIM, GREEN, PLAIN, Terminal, counted
 from homelore.cli.views import show_holders, show_more
-from homelore.errors import HomeloreError, UsageError
+from homelore.errors import HomeloreError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -78,14 +79,12 @@ def _change(options: argparse.Namespace, which: dict[str, object]) -> None:
 
 
 def _confirm(options: argparse.Namespace, which: dict[str, object]) -> None:
-    if not sys.stdin.isatty():
-        raise UsageError("A purge can't be undone. Add --yes to go ahead.")
+    require_someone_to_ask("A purge")
     asking = Terminal(sys.stderr)
     with Calls(settings_for(options), options.member) as daemon:
         for message in daemon.call("show_conversation", which)["result"][:1]:
             asking.line(message["text"][:200], lead=f"{message['at'][:10]}  ")
-    asking.line("Erase it for good, with all that was learned from it? [y/N]", YELLOW)
-    if sys.stdin.readline().strip().lower() not in ("y", "yes"):
+    if not says_yes("Erase it for good, with all that was learned from it?"):
         raise HomeloreError("Nothing was purged.")
 
 

@@ -90,7 +90,9 @@ def _encoding(name: str) -> str:
     try:
         "a".encode(name)
     except LookupError:
-        raise argparse.ArgumentTypeError(f"there is no encoding {name!r}") from None
+        raise argparse.ArgumentTypeError(
+            f"there is no encoding {name!r}. Name one such as windows-1252 or utf-16"
+        ) from None
     return UTF_8 if codecs.lookup(name).name == "utf-8" else name
 
 

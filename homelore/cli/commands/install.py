@@ -117,8 +117,7 @@ def _set_up_homelore(report: Report, settings: Settings, answers: Answers) -> li
         )
     if answers.key:
         key_file = settings.config.with_name(KEY_FILE)
-        write_atomically(key_file, f"{answers.key}\n".encode())
-        key_file.chmod(0o600)
+        write_atomically(key_file, f"{answers.key}\n".encode(), 0o600)
         part.changes.append(f"Saved the key in {homely(key_file)}")
     report.save(part, config)
     # Another build of the same version would not replace the daemon by itself.

@@ -9,8 +9,9 @@ import argparse
 import sys
 
 from homelore.cli import options as flags
+from homelore.cli.confirming import require_someone_to_ask, says_yes
 from homelore.cli.daemon_calls import Calls, answer, settings_for
-from homelore.cli.terminal import BOLD, DIM, GREEN, YELLOW, Terminal, counted
+from homelore.cli.terminal import BOLD, DIM, GREEN, Terminal, counted
 from homelore.cli.views import show_history, show_holders, show_more
 from homelore.errors import HomeloreError, NotFoundError, UsageError
 from homelore.schema.page_paths import FOLDERS
@@ -124,11 +125,9 @@ def _erase(options: argparse.Namespace) -> None:
         show_holders(out, reply)
 
     if not options.yes:
-        if not sys.stdin.isatty():
-            raise UsageError("Erasing can't be undone. Add --yes to go ahead.")
+        require_someone_to_ask("Erasing")
         what = "the history" if options.keep_current else "the written part and the history"
-        Terminal(sys.stderr).line(f"Erase {what} of {options.words[0]} for good? [y/N]", YELLOW)
-        if sys.stdin.readline().strip().lower() not in ("y", "yes"):
+        if not says_yes(f"Erase {what} of {options.words[0]} for good?"):
             raise HomeloreError("Nothing was erased.")
     answer(options, "page_erase", {**_part(options), "keep_current": options.keep_current}, show)
 

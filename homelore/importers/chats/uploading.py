@@ -102,4 +102,6 @@ class Uploader:
             self.tally.errors.append(f"{path_text(path)}: {error}")
         except OSError as error:
             cause = error.strerror or error
-            self.tally.errors.append(f"{path_text(path)}: It can't be read: {cause}.")
+            self.tally.errors.append(
+                f"{path_text(path)}: It can't be read: {cause}. Check the path and its permissions."
+            )
