@@ -10,6 +10,7 @@ from pathlib import Path
 import homelore
 from homelore.client.writing import write_atomically
 from homelore.errors import StorageError, UsageError
+from homelore.integrations.clients import folder_from
 
 _CACHE_FOLDERS = {".cache", "Caches"}
 
@@ -26,9 +27,7 @@ def lasting_command(*, dry_run: bool = False) -> list[str]:
 
 def copy_path() -> Path:
     """Where the `.pyz` is kept, so that the downloaded file may be moved or deleted."""
-    chosen = os.environ.get("XDG_DATA_HOME", "")
-    data = Path(chosen) if chosen.startswith("/") else Path.home() / ".local/share"
-    return data / "homelore/homelore.pyz"
+    return folder_from("XDG_DATA_HOME", ".local/share") / "homelore/homelore.pyz"
 
 
 def copy_is_due() -> bool:

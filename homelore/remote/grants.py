@@ -107,7 +107,9 @@ def _await_approval(issuer: Issuer, code: DeviceCode) -> _Tokens:
         if answer.error == "slow_down":
             interval += SLOW_DOWN_SECONDS
         elif answer.error != "authorization_pending":
-            raise ForbiddenError(_ENDINGS.get(answer.error, f"The sign-in failed: {answer}."))
+            raise ForbiddenError(
+                _ENDINGS.get(answer.error, f"The sign-in failed: {answer}. Try again.")
+            )
     raise ForbiddenError(_ENDINGS["expired_token"])
 
 

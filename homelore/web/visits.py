@@ -91,7 +91,7 @@ class Visit:
     def number(self, name: str, usual: int = 0) -> int:
         written = self.asked(name) or str(usual)
         if not (written.isdecimal() and len(written) < 10):
-            raise InvalidError(f"This address has a mistake in it: {name} should be a number.")
+            raise InvalidError(f"This address has a mistake in it. Make {name} a number.")
         return int(written)
 
     def typed(self, name: str) -> str:

@@ -48,7 +48,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> int:
     if show := {"list": _show_registry, "drift": _show_drift}.get(options.action):
         if options.name:
-            raise UsageError(f"`vocabulary {options.action}` takes a kind at most, and no term.")
+            raise UsageError(
+                f"`vocabulary {options.action}` takes a kind at most. Leave the term out."
+            )
         answer(options, "vocabulary", flags.given(options, "action", "kind"), show)
     elif options.name:
         names = ("action", "kind", "name", "to", "synonyms", "inverse", "values")

@@ -37,7 +37,7 @@ def _tree(visit: Visit) -> Response:
 
 def _branch(visit: Visit) -> Branch:
     if not visit.asked("name"):
-        raise NotFoundError("This address names no category.")
+        raise NotFoundError("This address names no category. Choose one from the list.")
     return _nested(visit.ask("categories", CategoriesShown, name=visit.asked("name")).result)[0]
 
 

@@ -35,7 +35,9 @@ class Month(NamedTuple):
 
 def _month(visit: Visit, year: int, number: int, limit: int, offset: int = 0) -> Month:
     if not (1000 <= year < MAXYEAR and 1 <= number <= 12):
-        raise NotFoundError("The calendar has no such page.")
+        raise NotFoundError(
+            "The calendar has no such page. Check the year and month in the address."
+        )
     first, (_, length) = date(year, number, 1), calendar.monthrange(year, number)
     window = {"start": first.isoformat(), "days": length - 1}
     dates = visit.ask("calendar", CalendarShown, limit=limit, offset=offset, **window)
