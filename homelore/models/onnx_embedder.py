@@ -83,15 +83,13 @@ class OnnxEmbedder:
         )
 
     def _word_vectors(self, words: list[list[int]], piece_states: Floats) -> Floats:
-        telling: list[bool] = []
-        for word in words:
-            is_letters = [not self._is_punctuation(piece) for piece in word]
-            telling += is_letters if any(is_letters) else [True] * len(word)
-        lengths = np.array([len(word) for word in words], np.intp)
         sums = np.zeros((len(words), piece_states.shape[1]), np.float32)
-        if telling:
-            starts = (np.cumsum(lengths) - lengths)[lengths > 0]
-            sums[lengths > 0] = np.add.reduceat(piece_states * np.array(telling)[:, None], starts)
+        start = 0
+        for row, word in enumerate(words):
+            telling = [n for n, piece in enumerate(word, start) if not self._is_punctuation(piece)]
+            for position in telling or range(start, start + len(word)):
+                sums[row] += piece_states[position]
+            start += len(word)
         return unit(sums)
 
     def _pieces(self, text: str) -> list[int]:
