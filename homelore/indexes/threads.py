@@ -112,10 +112,17 @@ class Threads:
         found = []
         for noted in map(self._noted, nearest):
             fits = self._best_fits(noted)
-            if braid in fits:
+            if braid in fits and not self._states_the_other(noted, braid):
                 lead = fits.pop(braid) - max([*fits.values(), _USUAL_FIT])
                 found.append(Candidate(*noted, lead))
         return found
+
+    def _states_the_other(self, noted: Noted, braid: Braid) -> bool:
+        """A new teacher is no new school, if one note has given the two side by side."""
+        first = self._own(self._noted(self.braids.first(braid).statement.memory.slot))
+        others = set(map(self.braids.of, first)) - {braid}
+        own = set(map(self.braids.of, self._own(noted)))
+        return noted.memory.meaning.facts_are_given and bool(own) and own <= others
 
     def _best_fits(self, noted: Noted) -> dict[Braid, float]:
         """The attributes that a note is nearest to, other than those that it states."""

@@ -38,3 +38,22 @@ def test_a_guess_comes_first_says_so_and_displaces_no_stated_value(family):
     assert (first["id"], second["id"], second["outdated"][0]["guessed"]) == (new, old, True)
     (fact,) = family.profile("family")["facts"]
     assert (fact["value"], fact["maybe_now"]) == ("4417", {"value": "7351", "memory_id": new})
+
+
+def test_a_new_teacher_is_no_new_school(family):
+    def facts(**values):
+        return [{"entity": "Mia", "attribute": name, "value": v} for name, v in values.items()]
+
+    family.say(
+        "Mia's first day at Ekbackeskolan. Her teacher is Annika Sjögren. She likes school.",
+        facts=facts(school="Ekbackeskolan", teacher="Annika Sjögren"),
+        on="2024-08-19",
+    )
+    family.say(
+        "Mia's teacher this year is Henrik Dahl. He keeps a stick insect in the classroom.",
+        facts=facts(teacher="Henrik Dahl"),
+        on="2025-08-25",
+    )
+
+    [old] = [found for found in family.recall("Mia's school") if "outdated" in found]
+    assert [change["attribute"] for change in old["outdated"]] == ["teacher"]
