@@ -27,6 +27,8 @@ TEMPLATES = Environment(
 )
 TEMPLATES.globals |= {"version": __version__, "words": wording, "address": wording.address}
 TEMPLATES.globals |= {"chart_of": chart_of, "as_html": as_html}
+TEMPLATES.globals["ui"] = TEMPLATES.get_template("parts.html").module
+TEMPLATES.globals["forms"] = TEMPLATES.get_template("forms.html").module
 
 
 class _Assets(StaticFiles):

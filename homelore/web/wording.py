@@ -51,6 +51,7 @@ _PLAINER = {
     r"That cursor is not one of ours.*": "This list has changed. Open it again from the start.",
     r"Bad text: it is": "The text is",
     r"Bad \w+(?:\[\d+\])?: it is": "One of the answers is",
+    r"as YYYY-MM-DD, YYYY-MM or YYYY": "like 14 July 2025, July 2025 or 2025",
     r"\bevent_date\b": "The day",
     r"since \((.*?)\) is after until \((.*?)\)": r"The first day, \1, is after the last, \2",
     r"out of the graph": "off the list of people and things",

@@ -12,7 +12,6 @@ from playwright.sync_api import expect, sync_playwright
 from homelore.client import connect
 from homelore.settings import load_settings
 from homelore.web.site import SCREENS
-from tests.cli.command_line import as_json
 from tests.support.browsing import PASSWORD
 from tests.support.visiting import demo_notes
 
@@ -21,6 +20,25 @@ AXE = Path(__file__).with_name("node_modules") / "axe-core/axe.min.js"
 BIRTHDAYS = Path(__file__).parents[1] / "importers/samples/birthdays.csv"
 PHONE, DESKTOP = {"width": 360, "height": 740}, {"width": 1280, "height": 800}
 UNBROKEN = "Llanfairpwllgwyngyll" * 5
+FRUGALLY = ["--disable-gpu", "--disable-software-rasterizer", "--disable-site-isolation-trials"]
+# Starting axe afresh costs several times what its check does, so most pages share one window.
+SWAP_IN = """async path => {
+    const response = await fetch(path);
+    const page = new DOMParser().parseFromString(await response.text(), "text/html");
+    history.replaceState(null, "", path);
+    document.title = page.title;
+    document.body = page.body;
+    return response.ok;
+}"""
+AUDIT = """async () => {
+    document.querySelectorAll("details").forEach(one => one.open = true);
+    const {violations} = await axe.run({resultTypes: ["violations"], preload: false});
+    const page = document.documentElement;
+    return violations
+        .filter(one => ["serious", "critical"].includes(one.impact))
+        .map(one => `${one.id}: ${one.nodes[0].html}`)
+        .concat(page.scrollWidth > innerWidth ? ["scrolls sideways"] : []);
+}"""
 
 pytestmark = pytest.mark.skipif(not CHROMIUM, reason="Chromium is not on PATH")
 
@@ -37,8 +55,8 @@ class Site:
 
     @contextmanager
     def tab(self, link=None, **device):
-        """With no link, `homelore web` signs it in. It must end with no error, nor have strayed."""
-        link = link or as_json("web", "--db-path", self._database, HOMELORE_USER="Ana")["link"]
+        """With no link, it is signed in as Ana. It must end with no error, nor have strayed."""
+        link = link or self.call("listen")["address"] + self.call("sign_in_link")["path"]
         address, faults = f"http://{urlsplit(link).netloc}/", []
         with self._browser.new_context(base_url=address, **{"viewport": PHONE} | device) as context:
             page = context.new_page()
@@ -53,7 +71,7 @@ class Site:
 @pytest.fixture(scope="module")
 def site(tmp_path_factory):
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=CHROMIUM)
+        browser = playwright.chromium.launch(executable_path=CHROMIUM, args=FRUGALLY)
         yield Site(tmp_path_factory.mktemp("web") / "family.db", browser)
         browser.close()
 
@@ -163,9 +181,17 @@ def tour(site, page):
         "/category": "?name=home",
     }
     screens = [screen.path for screen in SCREENS if screen.path != "/search/results"]
-    for path in (*screens, "/calendar?month=6", "/password"):
-        assert page.goto(path.format(id=note) + queries.get(path, "")).ok
+    for path in (*screens, "/calendar?month=6"):
+        assert page.evaluate(SWAP_IN, path.format(id=note) + queries.get(path, ""))
         yield
+    # Only colours and widths differ, so a few pages do.
+    page.set_viewport_size(DESKTOP)
+    page.emulate_media(color_scheme="dark")
+    for path in ("/", "/tree", "/person?id=Mia", "/timeline?since=never", "/calendar?month=6"):
+        assert page.evaluate(SWAP_IN, path)
+        yield
+    page.set_viewport_size(PHONE)
+    page.emulate_media(color_scheme="light")
     page.goto("/category?name=home")
     press(page, "Delete this category")
     expect(page.get_by_role("button", name="Delete it")).to_be_visible()
@@ -180,34 +206,19 @@ def tour(site, page):
     press(page, "Make it")
     expect(page.get_by_role("status")).to_be_visible()
     yield
+    page.goto("/password")
+    yield
     page.context.clear_cookies()
-    page.goto("/signin")
+    assert page.evaluate(SWAP_IN, "/signin")
     yield
 
 
-def short_tour(site, page):
-    """Only colours and widths differ, so a few pages do."""
-    for path in ("/", "/tree", "/timeline?since=never", "/calendar?month=6"):
-        page.goto(path)
-        yield
-
-
 @pytest.mark.skipif(not AXE.exists(), reason="Run `npm ci --prefix tests/web` for axe-core")
-@pytest.mark.parametrize(
-    ("viewport", "scheme", "pages"), [(PHONE, "light", tour), (DESKTOP, "dark", short_tour)]
-)
-def test_pages_are_accessible_and_none_scrolls_sideways(site, viewport, scheme, pages):
+def test_pages_are_accessible_and_none_scrolls_sideways(site):
     faults = []
-    with site.tab(viewport=viewport, color_scheme=scheme) as page:
-        page.add_init_script(path=AXE)
-        for _ in pages(site, page):
-            page.evaluate("document.querySelectorAll('details').forEach(one => one.open = true)")
-            found = page.evaluate("axe.run({resultTypes: ['violations'], preload: false})")
-            faults += [
-                (page.url, violation["id"], violation["nodes"][0]["html"])
-                for violation in found["violations"]
-                if violation["impact"] in ("serious", "critical")
-            ]
-            if page.evaluate("document.documentElement.scrollWidth") > viewport["width"]:
-                faults.append((page.url, "scrolls sideways"))
+    with site.tab() as page:
+        for _ in tour(site, page):
+            if not page.evaluate("'axe' in window"):
+                page.evaluate(AXE.read_text("utf-8"))
+            faults += [(page.url, fault) for fault in page.evaluate(AUDIT)]
     assert faults == []

@@ -98,6 +98,8 @@ def test_a_read_only_member_is_offered_no_form_and_refused_one(hosted, family, m
     csrf = re.search(r'name="csrf" value="(\w+)"', gran.open("/settings").page.text)[1]
     assert 'method="post"' not in gran.open(f"/notes/{mia}").page.text
     assert gran.client.post(f"/notes/{mia}", data={"csrf": csrf, "do": "forget"}).status_code == 403
+    family.say("Mia's birthday is 13 June")
+    assert "question for you" not in gran.open("/").words
     assert gran.open("/settings/members").status == 403
     assert family.recall("Mia")
 
@@ -108,8 +110,11 @@ def test_a_refused_form_keeps_what_was_typed_and_says_why(family, ana):
     assert "Leo &lt;/textarea&gt; swam</textarea>" in ana.page.text
     assert 'value="31 April 2025"' in ana.page.text
     assert ana.page.text.count('role="alert"') == 1
-    assert "event_date" not in ana.words
+    assert not re.search("event_date|YYYY", ana.words)
     assert family.call("list")["result"] == []
+    for advised in re.search(r"like (.*?), (.*?) or (\d+)\.", ana.words).groups():
+        ana.open("/notes/new").send("save", text=f"Swim {len(advised)}", event_date=advised)
+        assert f"Ana · {advised}" in ana.words
 
 
 def test_what_was_typed_survives_the_note_being_erased_meanwhile(family, mia, ana):
@@ -197,6 +202,7 @@ def test_facts_dates_and_relations_are_mended_by_form(family, mia, ana):
     ana.send("add_relative").send("add_link", label="goes to", other="Oak School").send("add_link")
     ana.send("change_relation", "goes", label="goes to", ended="2026-01")
     ana.send("add_name", to="Mimi").send("rename", to="Maria")
+    assert "That is Maria already" in ana.send("merge", to="Mimi").words
     words = ana.open("/person?id=Mimi").words
     for told in ("Maria", "Shoe size 32", "29 February", "Siv aunt", "goes to, until January 2026"):
         assert told in words
@@ -340,9 +346,8 @@ def test_members_and_tokens_are_managed(hosted, ana):
     assert not ana.is_signed_in
 
 
-@pytest.mark.parametrize(
-    "query",
-    [
+def test_a_mistaken_address_gets_a_page_that_says_so(ana):
+    for query in (
         "/calendar?year=99999999&month=13",
         "/calendar?year=%C2%B2",
         "/person",
@@ -353,9 +358,6 @@ def test_members_and_tokens_are_managed(hosted, ana):
         "/category",
         "/import?upload=gone",
         f"/search?q={'x' * 2001}",
-    ],
-    ids=lambda query: query[:40],
-)
-def test_a_mistaken_address_gets_a_page_that_says_so(ana, query):
-    assert ana.open(query).status < 500
-    assert 'role="alert"' in ana.page.text
+    ):
+        assert ana.open(query).status < 500, query
+        assert 'role="alert"' in ana.page.text, query

@@ -2,6 +2,7 @@
 
 from starlette.responses import Response
 
+from homelore.errors import InvalidError
 from homelore.schema.album import Named, TimelineFilters
 from homelore.schema.kin import kin_of_label
 from homelore.schema.replies import Saved
@@ -42,6 +43,8 @@ def _retype(visit: Visit) -> Done:
 
 def _merge(visit: Visit) -> Done:
     person, other = portrait_of(visit), chosen_entity(visit, "to")
+    if other.id == person.id:
+        raise InvalidError(f"That is {person.name} already. Give the name of the double.")
     visit.confirm(
         f"Are {person.name} and {other.name} the same?",
         f"Their notes, facts and relatives will come together under {other.name}. "
