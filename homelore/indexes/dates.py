@@ -33,12 +33,6 @@ class KeptDate:
     def is_due_in(self, year: int) -> bool:
         return year == self.year if self.once else year >= (self.year or 0)
 
-    def falls_in(self, window: Period) -> Iterator[date]:
-        for year in range(window.first.year, window.last.year + 1):
-            day = falls_on(year, self.month, self.day)
-            if self.is_due_in(year) and window.first <= day <= window.last:
-                yield day
-
 
 class Dates:
     def __init__(self) -> None:

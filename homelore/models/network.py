@@ -1,11 +1,11 @@
 """What every call to a model server shares: the address, the key and the HTTP client."""
 
-import ipaddress
 from pathlib import Path
 
 import httpx2
 
 from homelore.errors import UnavailableError
+from homelore.remote.network import is_loopback
 
 CONNECT_SECONDS = 10.0
 
@@ -27,7 +27,7 @@ class Server:
         self.setting = setting
         # For messages. The rest of a URL may hold a password.
         self.host = parsed.netloc.decode("ascii")
-        self.remote = not _is_loopback(parsed.host)
+        self.remote = not is_loopback(url)
 
     def client(self, timeout: float, key: str | None = None) -> httpx2.Client:
         """A client that follows no redirect, since one could lead a private note elsewhere."""
@@ -91,10 +91,3 @@ def checked_key(text: str, source: str) -> str:
     if not key or not all("!" <= character <= "~" for character in key):
         raise UnavailableError(f"{source} holds no usable API key. Put the key alone in it.")
     return key
-
-
-def _is_loopback(host: str) -> bool:
-    try:
-        return ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return host == "localhost"

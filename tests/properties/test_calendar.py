@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from homelore.indexes.dates import KeptDate
-from homelore.schema.periods import Period, exists
+from homelore.schema.periods import Period, exists, falls_on
 from homelore.understanding.when import WEEKDAYS, find_times, parse_period, with_digits
 
 quickly = settings(derandomize=True, max_examples=80, deadline=None, database=None)
@@ -42,9 +42,9 @@ def test_a_yearly_date_falls_on_just_the_days_that_a_calendar_shows(born, window
         return (day.month, day.day) == ((2, 28) if short_year else (born.month, born.day))
 
     kept = KeptDate("Otis", "birthday", born.month, born.day, born.year, once=False, memory=None)
-    every_day = (window.first + timedelta(number) for number in range(window.days))
-    expected = [day for day in every_day if is_the_day(day) and day.year >= born.year]
-    assert list(kept.falls_in(window)) == expected
+    for day in (window.first + timedelta(number) for number in range(window.days)):
+        assert (day == falls_on(day.year, born.month, born.day)) == is_the_day(day)
+        assert kept.is_due_in(day.year) == (day.year >= born.year)
 
 
 @quickly
