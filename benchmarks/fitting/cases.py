@@ -13,7 +13,7 @@ from homelore.indexes.memory import Memory
 from homelore.indexes.timeline import Statement
 from homelore.indexes.view import View
 from homelore.operations import perform
-from homelore.operations.recall import ask
+from homelore.operations.memories.recall import ask
 from homelore.search import news
 from homelore.search.confidence import trust_signals
 from homelore.search.filters import Filters

@@ -13,10 +13,10 @@ from mcp.shared.message import ServerMessageMetadata, SessionMessage
 from homelore import __version__
 from homelore.client import jsonrpc
 from homelore.errors import HomeloreError, InvalidError, NotFoundError
-from homelore.operations import consolidating
+from homelore.operations.assistants.instructions import INSTRUCTIONS
 from homelore.operations.caller import Caller
-from homelore.operations.instructions import INSTRUCTIONS
 from homelore.operations.table import Operation, refusal
+from homelore.operations.talk import consolidating
 from homelore.transports.calls import call
 from homelore.transports.lines import Lines
 from homelore.transports.messages import decode_message

@@ -12,7 +12,7 @@ from homelore.cli.daemon_calls import Calls
 from homelore.cli.main import main
 from homelore.exporters.calendar import as_icalendar
 from homelore.exporters.files import FileNames, write_file
-from homelore.operations import exporting
+from homelore.operations.transfer import exporting
 from homelore.schema.exports import FamilyDate
 from homelore.schema.markup import as_text
 from tests.support.histories import new_family, seeded

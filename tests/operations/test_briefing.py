@@ -2,7 +2,7 @@ from datetime import timedelta
 
 import pytest
 
-from homelore.operations.briefing import MOST_BYTES
+from homelore.operations.assistants.briefing import MOST_BYTES
 from homelore.workers.preparing import Preparer
 
 DAUGHTER = {"subject": "Ana", "label": "parent_of", "object": "Mia"}
@@ -81,5 +81,5 @@ def test_it_is_worked_out_ahead_once_a_hook_has_asked(family, monkeypatch):
     assert preparer.step(), "it waits for the changes to stop"
     preparer.backlog.wake.clear()
     preparer.step()
-    monkeypatch.delattr("homelore.operations.context._Outline")
+    monkeypatch.delattr("homelore.operations.assistants.context._Outline")
     assert "boat" in briefing(family, project="another")

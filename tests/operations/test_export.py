@@ -4,7 +4,7 @@ import pytest
 
 from homelore.errors import ForbiddenError
 from homelore.indexes.answers import Extracted
-from homelore.operations import exporting
+from homelore.operations.transfer import exporting
 from homelore.schema.notes import Fact
 from homelore.understanding.extraction import Extraction
 from tests.support.histories import new_family

@@ -2,7 +2,7 @@ import anyio
 import pytest
 
 from homelore.errors import HomeloreError
-from homelore.operations import remember
+from homelore.operations.memories import remember
 from homelore.transports.calls import call
 
 

@@ -7,8 +7,8 @@ from homelore.indexes.shelves import by_weight
 from homelore.operations.caller import Caller
 from homelore.operations.pages.library import Library
 from homelore.operations.pages.subjects import Subject
-from homelore.operations.paging import position
-from homelore.operations.presenting import fitting, room_for
+from homelore.operations.shared.paging import position
+from homelore.operations.shared.presenting import fitting, room_for
 from homelore.operations.table import operation
 from homelore.schema.notes import Record
 from homelore.schema.pages import ListPages, PageListed, PagesListed

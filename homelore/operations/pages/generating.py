@@ -13,10 +13,10 @@ from homelore.indexes.memory import Memory
 from homelore.indexes.shelves import by_weight
 from homelore.indexes.timeline import AsOf
 from homelore.indexes.view import View
-from homelore.operations.introducing import age_in_words
 from homelore.operations.pages.subjects import Subject, bearers, page_about
-from homelore.operations.presenting import show, ties
-from homelore.operations.profile_parts import dates_of, facts_of, relations_of
+from homelore.operations.shared.introducing import age_in_words
+from homelore.operations.shared.presenting import show, ties
+from homelore.operations.shared.profile_parts import dates_of, facts_of, relations_of
 from homelore.schema.markup import on_one_line
 from homelore.schema.periods import falls_on
 from homelore.schema.replies import DateShown, FactShown, RelationShown

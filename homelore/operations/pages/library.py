@@ -16,7 +16,7 @@ from homelore.indexes.written import change_of, text_of, unreplaced
 from homelore.operations.caller import Caller
 from homelore.operations.pages import subjects
 from homelore.operations.pages.subjects import Subject, bearers
-from homelore.operations.pointing import is_known, look_up
+from homelore.operations.shared.pointing import is_known, look_up
 from homelore.schema.categories import in_category, path_of, tidy
 from homelore.schema.edits import OfPage, OfProject
 from homelore.schema.page_paths import AREAS, PEOPLE, PROFILE, TOPICS, name_of, split_path

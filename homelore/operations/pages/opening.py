@@ -8,7 +8,7 @@ from homelore.operations.pages.generating import notes, overview
 from homelore.operations.pages.library import Library
 from homelore.operations.pages.reading import start_of
 from homelore.operations.pages.subjects import Subject
-from homelore.operations.presenting import size
+from homelore.operations.shared.presenting import size
 from homelore.schema.page_paths import PROFILE
 from homelore.schema.replies import PageInBrief
 

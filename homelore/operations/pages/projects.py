@@ -2,13 +2,13 @@
 
 from homelore.errors import InvalidError, NotFoundError
 from homelore.indexes.projects import Project, Registry
-from homelore.operations.amending import make_edit
 from homelore.operations.caller import Caller
 from homelore.operations.pages.finding import one_reply
 from homelore.operations.pages.library import Library
 from homelore.operations.pages.subjects import area
-from homelore.operations.paging import position
-from homelore.operations.pointing import required
+from homelore.operations.shared.amending import make_edit
+from homelore.operations.shared.paging import position
+from homelore.operations.shared.pointing import required
 from homelore.operations.table import operation
 from homelore.schema.editing import Edited
 from homelore.schema.edits import AddProject, AnyOfProject, RemoveProject, RenameProject

@@ -9,11 +9,11 @@ from homelore.indexes.view import View
 from homelore.indexes.written import unreplaced, version_of
 from homelore.log.entries import Entry
 from homelore.operations.caller import Caller
-from homelore.operations.history import history_page
+from homelore.operations.editing.history import history_page
 from homelore.operations.pages.generating import generated
 from homelore.operations.pages.library import Library, Part
 from homelore.operations.pages.subjects import Subject
-from homelore.operations.presenting import ROOM, entity_id, fitting, size
+from homelore.operations.shared.presenting import ROOM, entity_id, fitting, size
 from homelore.operations.table import operation
 from homelore.schema.editing import History, HistoryShown
 from homelore.schema.page_paths import AREAS, PROFILE, TOPICS

@@ -4,8 +4,8 @@ from dataclasses import dataclass, field
 
 from homelore.indexes.projects import Project, Registry
 from homelore.indexes.view import View
-from homelore.operations.pointing import is_known
-from homelore.operations.presenting import entity_id
+from homelore.operations.shared.pointing import is_known
+from homelore.operations.shared.presenting import entity_id
 from homelore.schema.page_paths import AREAS, PEOPLE, PROFILE, TOPICS, name_of, page_key
 from homelore.understanding.references import FAMILY, name_key, parse_reference
 

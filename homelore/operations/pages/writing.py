@@ -9,12 +9,12 @@ from homelore.errors import ConflictError, ForbiddenError, InvalidError, NotFoun
 from homelore.indexes.view import View
 from homelore.indexes.written import UNWRITTEN, change_of, text_of, version_of
 from homelore.log.entries import Draft
-from homelore.operations.amending import require_a_category
 from homelore.operations.caller import Caller
-from homelore.operations.erasing import backups_holding, erase_edits
 from homelore.operations.pages.library import Library, Part
 from homelore.operations.pages.subjects import Subject
-from homelore.operations.pointing import mentions
+from homelore.operations.shared.amending import require_a_category
+from homelore.operations.shared.erasing import backups_holding, erase_edits
+from homelore.operations.shared.pointing import mentions
 from homelore.operations.table import operation
 from homelore.schema import edits, limits, pages
 from homelore.schema.page_paths import PEOPLE, name_of

@@ -1,0 +1,142 @@
+"""What an assistant should know as a conversation starts."""
+
+import heapq
+from collections.abc import Iterable
+from datetime import timedelta
+from itertools import islice
+from pathlib import PurePath
+from weakref import WeakKeyDictionary
+
+from homelore.indexes import standing
+from homelore.indexes.memory import Memory
+from homelore.indexes.shelves import FOREMOST, by_weight
+from homelore.indexes.timeline import AsOf
+from homelore.indexes.view import View
+from homelore.operations.caller import Caller
+from homelore.operations.pages.library import Library
+from homelore.operations.pages.opening import first_paths, in_brief, latest
+from homelore.operations.pages.subjects import Subject, profile_of
+from homelore.operations.shared.introducing import introductions
+from homelore.operations.shared.occasions import occurrences
+from homelore.operations.shared.presenting import fitting, show
+from homelore.operations.table import operation
+from homelore.schema.notes import DEFAULT_PRIORITY
+from homelore.schema.periods import Period
+from homelore.schema.replies import Context, MemoryShown
+from homelore.schema.requests import GetContext
+
+DAYS_AHEAD = 30
+_SECTION_CHARACTERS = 2_800
+_LONGEST_NOTE = 1_000
+_MOST_MEMORIES = 8
+_CONTEXTS_KEPT = 32
+
+
+class _Outline:
+    """What holds for every project. Someone waits for it, so it is kept until something changes."""
+
+    def __init__(self, view: View, moment: AsOf, occasion: object) -> None:
+        self.occasion = occasion
+        self._moment = moment
+        self._shown: dict[str, MemoryShown] = {}
+        self.contexts: dict[object, Context] = {}
+        self.newest = view.shelves.newest.first()[: 2 * _MOST_MEMORIES]
+        self.people = fitting(introductions(view, moment), _SECTION_CHARACTERS)
+        coming = occurrences(view, Period(moment.day, moment.day + timedelta(DAYS_AHEAD)))
+        self.dates = fitting(coming, _SECTION_CHARACTERS)
+        raised = [m for m in view.shelves.weightiest.first() if m.priority > DEFAULT_PRIORITY]
+        vital = [m for m in raised if self._holds(m, view) or self._partly_holds(m, view)]
+        self.important = _section([self._show(memory, view) for memory in vital])
+        notices = []
+        if len(self.dates) < len(coming):
+            notices.append("More dates follow: call upcoming_dates.")
+        if len(self.important) < len(vital):
+            notices.append("Some important notes did not fit: call recall or profile.")
+        self.more = " ".join(notices) or None
+
+    def section(
+        self, memories: list[Memory], view: View, told: tuple[MemoryShown, ...]
+    ) -> tuple[MemoryShown, ...]:
+        ids = {shown.id for shown in told}
+        return _section(
+            self._show(memory, view)
+            for memory in memories
+            if memory.id not in ids and self._holds(memory, view)
+        )
+
+    def _show(self, memory: Memory, view: View) -> MemoryShown:
+        if memory.id not in self._shown:
+            self._shown[memory.id] = show(memory, view, self._moment)
+        return self._shown[memory.id]
+
+    def _holds(self, memory: Memory, view: View) -> bool:
+        return not self._show(memory, view).superseded_by
+
+    def _partly_holds(self, memory: Memory, view: View) -> bool:
+        """An allergy still matters when the pen that the same note speaks of has been moved."""
+        changed = len(standing.changes(view, memory, self._moment))
+        return 0 < changed < len(standing.statements(view, memory))
+
+
+_outlines: WeakKeyDictionary[View, _Outline] = WeakKeyDictionary()
+
+
+@operation("get_context", tool_set="core")
+def get_context(caller: Caller, request: GetContext) -> Context:
+    """Who is who in the family, the dates coming up, the most important and most recent
+    memories, and the user's and the project's pages. Call it once as a conversation starts,
+    unless you were already given it."""
+    moment = caller.moment()
+    with caller.looking() as view:
+        occasion = (caller.household.catalog.changes, view.vectors.changes, moment.day)
+        outline = _outlines.get(view)
+        if outline is None or outline.occasion != occasion:
+            outline = _outlines[view] = _Outline(view, moment, occasion)
+        if (asked := (caller.scope, caller.name, request)) not in outline.contexts:
+            if len(outline.contexts) == _CONTEXTS_KEPT:
+                outline.contexts.clear()
+            outline.contexts[asked] = _context(outline, Library(caller, view), request)
+        return outline.contexts[asked]
+
+
+def _context(outline: _Outline, library: Library, request: GetContext) -> Context:
+    caller, view = library.caller, library.view
+    area = library.project(request.project, request.remote)
+    of_project = _memories_of(area, request.project, library) if area else []
+    project = outline.section(of_project, view, outline.important)
+    newest = sorted(outline.newest, key=by_weight, reverse=True)
+    recent = outline.section(newest, view, outline.important + project)
+    told = {shown.id for shown in (*outline.important, *project, *recent)}
+    paths, unlisted = first_paths(library)
+    more = [outline.more, f"Pages left out of the list: {unlisted:,}." if unlisted else None]
+    return Context(
+        today=caller.today().isoformat(),
+        user=caller.name,
+        people=outline.people,
+        dates=outline.dates,
+        important=outline.important,
+        project=project,
+        recent=recent,
+        profile=in_brief(profile_of(caller.name, view), library, told),
+        project_name=area.name if area else None,
+        project_page=in_brief(area, library, told) if area else None,
+        pages=paths,
+        more=" ".join(filter(None, more)) or None,
+    )
+
+
+def _section(memories: Iterable[MemoryShown]) -> tuple[MemoryShown, ...]:
+    """A long note is passed over rather than cut, since half of one may mislead."""
+    short = (memory for memory in memories if len(memory.text) <= _LONGEST_NOTE)
+    return fitting(islice(short, _MOST_MEMORIES), _SECTION_CHARACTERS)
+
+
+def _memories_of(area: Subject, given: str | None, library: Library) -> list[Memory]:
+    """Those that were said in a project, and those that have its name or its folder's.
+
+    Remarks that were made in passing there come after the notes that somebody meant to keep.
+    """
+    names = {area.name, PurePath(given or area.name).name.removesuffix(".git")}
+    slots = area.slots().union(*map(library.naming, names))
+    memories = (library.view.memories[slot] for slot in latest(slots, library.view))
+    return heapq.nlargest(FOREMOST, memories, key=lambda m: (not m.note.conversation, by_weight(m)))

@@ -1,0 +1,3 @@
+"""Putting things right by hand, and taking that back."""
+
+from homelore.operations.editing import entity_edits, fact_edits, history, relation_edits, review  # noqa: F401

@@ -1,0 +1,144 @@
+"""Listing what has been done, and taking any of it back."""
+
+from collections.abc import Callable, Iterable, Iterator
+from itertools import islice
+
+from homelore.errors import InvalidError, NotFoundError
+from homelore.indexes.memory import Memory
+from homelore.log.entries import Draft, Entry
+from homelore.operations.caller import Caller
+from homelore.operations.shared.amending import WHAT_CHARACTERS
+from homelore.operations.shared.presenting import fitting, room_for
+from homelore.operations.table import operation
+from homelore.schema.editing import Edited, EntryShown, History, HistoryShown
+from homelore.schema.edits import ArchiveCategory
+from homelore.schema.notes import Note
+from homelore.schema.requests import ById
+from homelore.schema.wording import clipped
+
+_USUAL_LIMIT = History().limit
+
+
+@operation("history", tool_set="graph")
+def history(caller: Caller, request: History) -> HistoryShown:
+    """Every save and edit, newest first, each with the id that undo takes."""
+    return history_page(caller, request, lambda _: True)
+
+
+def history_page(
+    caller: Caller,
+    request: History,
+    is_wanted: Callable[[Entry], bool],
+    newest_first: Callable[[int | None], Iterable[Entry]] | None = None,
+) -> HistoryShown:
+    """`newest_first` gives the entries before a sequence number, if not the whole log's."""
+    last = _find(caller, request.cursor) if request.cursor else None
+    entries = (newest_first or caller.household.log.newest_first)(last.sequence if last else None)
+    wanted = (e for e in entries if not (request.edits and _is_plain_save(e)))
+    seen = (entry for entry in wanted if is_wanted(entry) and _is_visible(caller, entry))
+    found = [_shown(caller, entry) for entry in islice(seen, request.limit + 1)]
+    shown = fitting(found[: request.limit], room_for(request.limit, _USUAL_LIMIT), at_least=1)
+    return HistoryShown(shown, shown[-1].entry if len(shown) < len(found) else None)
+
+
+def _is_plain_save(entry: Entry) -> bool:
+    return entry.kind == "remember" and not (entry.note and entry.note.by_hand)
+
+
+@operation("undo", writes=True, tool_set="graph")
+def undo(caller: Caller, request: ById) -> Edited:
+    """Take back one entry of history. Refused, naming them, if later edits depend on it."""
+    household = caller.household
+    with household.writing:
+        entry = _find(caller, request.id)
+        if entry.kind == "undo":
+            raise InvalidError("An undo can't be undone. Make the edit again.")
+        if entry.id in household.catalog.edits.undone:
+            raise InvalidError(
+                f"Entry {entry.id} is undone already. To have it back, make the edit again."
+            )
+        with caller.looking() as view:
+            parts = [m.id for m in view.edits if m.edit.part_of == entry.id]
+            whole, edits = {entry.id, *parts}, household.catalog.edits
+            of_pages = (m for m in edits.of_pages() if m.id not in edits.undone)
+            later = (m for m in (*view.edits, *of_pages) if m.id not in whole)
+            _refuse_if_needed(
+                entry, [m.id for m in later if whole & {*m.edit.needs, *m.edit.sources}]
+            )
+        memory = household.memories.get(entry.target or entry.id)
+        retraction = _reversal(caller, entry, memory) if memory else Draft("undo", target=entry.id)
+        with_it = [*_restorings(caller, entry), *(Draft("undo", target=part) for part in parts)]
+        *_, made = household.append_edits(caller.stamp(), [*with_it, retraction])
+    return Edited(made.id, f"undid {entry.id}, which {_shown(caller, entry).what}")
+
+
+def _restorings(caller: Caller, entry: Entry) -> list[Draft]:
+    """A deleted category comes back with those of its memories that are still in the archive."""
+    change = entry.edit.change if entry.edit else None
+    held = map(caller.visible, change.memories) if isinstance(change, ArchiveCategory) else ()
+    return [Draft("restore", target=memory.id) for memory in held if memory and memory.forgotten]
+
+
+def _reversal(caller: Caller, entry: Entry, memory: Memory) -> Draft:
+    """The entry that puts a memory back as it was. One that was never saved goes to the archive."""
+    entries = caller.household.log.history(memory.id)
+    place = [each.id for each in entries].index(entry.id)
+    states = list(_states(entries))
+    before = states[place - 1] if place else (entry.note, True)
+    if states[-1] == before:
+        raise InvalidError(
+            f"Memory {memory.id} already stands as it did before {entry.id}. "
+            "Look in history for the entry that you mean."
+        )
+    if states[-1] != states[place]:
+        _refuse_if_needed(entry, [e.id for e in entries[place + 1 :] if _is_visible(caller, e)])
+    if entry.kind != "correct":
+        return Draft("restore" if entry.kind == "forget" else "forget", target=memory.id)
+    earlier = next(each for each in reversed(entries[:place]) if each.note)
+    if not (note := caller.version(earlier, memory)):
+        raise InvalidError(f"This connection can't undo {entry.id}. Use correct instead.")
+    return Draft("correct", note, memory.id)
+
+
+def _states(entries: list[Entry]) -> Iterator[tuple[Note | None, bool]]:
+    """A memory's note, and whether it was forgotten, after each of its entries."""
+    note = None
+    for entry in entries:
+        note = entry.note or note
+        yield note, entry.kind == "forget"
+
+
+def _refuse_if_needed(entry: Entry, later: list[str]) -> None:
+    if later:
+        raise InvalidError(
+            f"Later changes depend on {entry.id}. Undo these first: {', '.join(later[::-1][:20])}."
+        )
+
+
+def _find(caller: Caller, entry_id: str) -> Entry:
+    entry = caller.household.log.called(entry_id.strip().lower())
+    if entry is None or not _is_visible(caller, entry):
+        raise NotFoundError(f"There is no entry {entry_id!r}. Find its id with history.")
+    return entry
+
+
+def _is_visible(caller: Caller, entry: Entry) -> bool:
+    household, about = caller.household, entry.target or entry.id
+    if made := household.catalog.edits.made.get(about):
+        return household.catalog.shows(made, caller.scope)
+    memory = caller.visible(about)
+    return bool(memory and (not entry.note or caller.version(entry, memory)))
+
+
+def _shown(caller: Caller, entry: Entry) -> EntryShown:
+    edits, about = caller.household.catalog.edits, entry.target or entry.id
+    if made := edits.made.get(about):
+        what = made.edit.change.describe()
+        what = f"undid {about}, which {what}" if entry.kind == "undo" else what
+    elif entry.note:
+        what = f"{f'corrected {about} to' if entry.target else 'saved'}: {entry.note.text}"
+    else:
+        what = f"{'forgot' if entry.kind == 'forget' else 'restored'} {about}"
+    at = entry.at.astimezone(caller.zone).isoformat(timespec="seconds")
+    what = clipped(what, WHAT_CHARACTERS)
+    return EntryShown(entry.id, entry.kind, at, entry.member, what, entry.id in edits.undone)

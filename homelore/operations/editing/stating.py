@@ -1,0 +1,68 @@
+"""What is added by hand is a memory of its own, so that `recall` finds it like any other."""
+
+from typing import NamedTuple
+
+from homelore.indexes.memory import Memory
+from homelore.indexes.view import Scope, View
+from homelore.log.entries import Draft
+from homelore.operations.caller import Caller
+from homelore.operations.shared.allowance import Allowance
+from homelore.operations.shared.amending import make_edit
+from homelore.operations.shared.drafting import Drafter
+from homelore.operations.shared.pointing import anchor_of, relied_on
+from homelore.schema.editing import Edited
+from homelore.schema.edits import Anchor, Move
+from homelore.schema.limits import NAME_CHARACTERS
+from homelore.schema.notes import Note, Structure
+from homelore.understanding.references import FAMILY
+
+
+class Whom(NamedTuple):
+    name: str
+    entity: str | None = None  # None for somebody new.
+    anchor: Anchor | None = None
+    is_secret: bool = False  # Only private memories name them.
+
+
+def whom(caller: Caller, view: View, entity: str) -> Whom:
+    """The name to write down: the one that the rest of the family knows them by."""
+    if entity == FAMILY:
+        return Whom(FAMILY)
+    anchor = anchor_of(entity, view)
+    is_secret = caller.household.memories[anchor.memory].note.private
+    if not is_secret:
+        view = caller.household.catalog.view(Scope(None, caller.categories))
+    spot = view.rulings.spot(anchor)
+    known = view.directory.meant(*spot).entities if spot else ()
+    name = view.directory.name(known[0]) if len(known) == 1 else anchor.name
+    return Whom(name[:NAME_CHARACTERS], entity, anchor, is_secret)
+
+
+def state(caller: Caller, text: str, meaning: Structure, *people: Whom) -> Edited:
+    """Save it, and pin any name in it that would be taken for a namesake's. Hold `writing`."""
+    note = Note(
+        text=text,
+        author=caller.name,
+        created_at=caller.now().replace(microsecond=0),
+        relations=meaning.relations,
+        facts=meaning.facts,
+        dates=meaning.dates,
+        private=any(one.is_secret for one in people),
+        by_hand=True,
+    )
+    note = Allowance(caller).admit(Drafter(caller, note).note)
+    [memory] = caller.household.append(caller.stamp(), [Draft("remember", note)])
+    for one in people:
+        _pin(caller, memory, one)
+    return Edited(memory.id, f"saved: {text}", note.private)
+
+
+def _pin(caller: Caller, memory: Memory, one: Whom) -> None:
+    if one.anchor is None:
+        return
+    move = Move((Anchor(memory.id, one.name),), one.anchor)
+    with caller.looking() as view:
+        if view.links[memory.slot].entities(one.name) == (one.entity,):
+            return
+        needs = list(relied_on(move, view))
+    make_edit(caller, move, needs=needs, part_of=memory.id)

@@ -1,0 +1,95 @@
+"""The forgotten memories: listing them, bringing one back, and erasing them for good.
+
+None of these is in a tool set. What an assistant forgets, a person can always restore.
+"""
+
+from homelore.errors import ForbiddenError, InvalidError, StorageError
+from homelore.indexes.memory import Memory
+from homelore.indexes.written import change_of, pages_without
+from homelore.log.entries import Draft
+from homelore.operations.caller import Caller
+from homelore.operations.shared.erasing import backups_holding
+from homelore.operations.shared.paging import page_of
+from homelore.operations.shared.presenting import room_for
+from homelore.operations.table import operation
+from homelore.schema.replies import Forgotten, Listed, Purged
+from homelore.schema.requests import ById, ListArchive, Purge
+
+_USUAL_LIMIT = ListArchive().limit
+
+
+@operation("archive_list")
+def archive_list(caller: Caller, request: ListArchive) -> Listed:
+    """List the forgotten memories, newest first. Pass the reply's cursor to get the next page."""
+    room = room_for(request.limit, _USUAL_LIMIT)
+    with caller.looking() as view:
+        forgotten = view.archived.values()
+        return Listed(*page_of(caller, view, forgotten, request.cursor, request.limit, room))
+
+
+@operation("archive_restore", writes=True)
+def archive_restore(caller: Caller, request: ById) -> Forgotten:
+    """Bring a forgotten memory back, with its own id, date and history."""
+    with caller.household.writing:
+        memory = caller.find(request.id, or_forgotten=True)
+        if memory.forgotten:
+            caller.household.append(caller.stamp(), [Draft("restore", target=memory.id)])
+    return Forgotten(False)
+
+
+@operation("archive_purge", writes=True, destructive=True)
+def archive_purge(caller: Caller, request: Purge) -> Purged:
+    """Erase forgotten memories for good: every version, and all that was derived from them.
+    The reply names the backups and recorded conversations that still hold them."""
+    household = caller.household
+    ids = tuple(dict.fromkeys(each.strip().lower() for each in request.ids))
+    with household.copying:
+        with household.writing:
+            # One that the caller has already purged is a retry, which only finishes the job.
+            owed = (each for each in ids if household.log.purger(each) != caller.member)
+            memories = [_purgeable(caller, each) for each in owed]
+            texts = [memory.note.text for memory in memories]
+            own = (memory.note for memory in memories if memory.member == caller.member)
+            sources = [note.conversation for note in own if note.conversation]
+            edits, pages = _edits_resting_on(caller, ids), _pages_copying(caller, memories)
+            household.purge(caller.stamp(), [memory.id for memory in memories], scrub=False)
+        try:
+            household.database.scrub()
+        except StorageError as error:
+            raise StorageError(
+                f"It is erased, but traces may be left until the purge is run again. {error}"
+            ) from error
+        holders, unseen = backups_holding(caller, ids)
+    return Purged(
+        purged=ids,
+        backups=holders,
+        unchecked=unseen,
+        conversations=tuple(
+            dict.fromkeys([*sources, *household.conversations.quoting(caller.member, texts)])
+        ),
+        edits=edits,
+        pages=pages,
+    )
+
+
+def _pages_copying(caller: Caller, memories: list[Memory]) -> tuple[str, ...]:
+    catalog = caller.household.catalog
+    seen = [made for made in catalog.edits.of_pages() if catalog.shows(made, caller.scope)]
+    copying = pages_without(memories, seen, caller.household.log)
+    return tuple(dict.fromkeys(change_of(made).path for made in seen if made.id in copying))
+
+
+def _edits_resting_on(caller: Caller, ids: tuple[str, ...]) -> int:
+    with caller.looking() as view:
+        return sum(any(source in ids for source in made.edit.sources) for made in view.edits)
+
+
+def _purgeable(caller: Caller, memory_id: str) -> Memory:
+    memory = caller.find(memory_id, or_forgotten=True)
+    if not memory.forgotten:
+        raise InvalidError(f"Memory {memory.id} is not in the archive. Forget it first.")
+    if caller.member != memory.member and not caller.is_owner:
+        raise ForbiddenError(
+            f"Only whoever saved {memory.id}, or the owner, can purge it. Ask one of them."
+        )
+    return memory

@@ -1,0 +1,62 @@
+"""Looking through memories with no question: a list of them, or one in full."""
+
+from collections.abc import Iterator
+
+from msgspec.structs import asdict
+
+from homelore.indexes.memory import Memory
+from homelore.operations.caller import Caller
+from homelore.operations.shared.narrowing import filters_of, passing
+from homelore.operations.shared.paging import by_priority, page, page_of
+from homelore.operations.shared.presenting import room_for, show, understood
+from homelore.operations.table import operation
+from homelore.schema.replies import Change, Detail, Listed
+from homelore.schema.requests import ById, ListMemories
+from homelore.understanding.references import Reference, name_key
+
+_USUAL_LIMIT = ListMemories().limit
+
+
+@operation("list", tool_set="organize")
+def list_memories(caller: Caller, request: ListMemories) -> Listed:
+    """List memories, newest first; or with a category its own, by priority and then newest.
+    Pass the reply's cursor to get the next page."""
+    filters = filters_of(caller, request)._replace(descendants=request.descendants)
+    room = room_for(request.limit, _USUAL_LIMIT)
+    order = request.order or ("priority" if request.category else "newest")
+    with caller.looking() as view:
+        slots = passing(view, filters)
+        if request.author:
+            author = Reference(name_key(caller.name_for(request.author)))
+            authors = view.directory.meant(author).entities
+            slots = [slot for slot in slots if view.links[slot].author in authors]
+        asked = request.cursor, request.limit, room
+        if order == "newest":
+            return Listed(*page(caller, view, slots, *asked))
+        memories = (view.memories[slot] for slot in slots)
+        return Listed(*page_of(caller, view, memories, *asked, by_priority))
+
+
+@operation("show")
+def show_memory(caller: Caller, request: ById) -> Detail:
+    """One memory in full: what was understood of it, and every change to it."""
+    with caller.looking() as view:
+        memory = caller.find(request.id, or_forgotten=True)
+        shown = asdict(show(memory, view, caller.moment()))
+        meaning = None if memory.forgotten else understood(memory, view)
+    del shown["score"]
+    return Detail(
+        **shown,
+        created_at=memory.note.created_at.isoformat(),
+        history=tuple(_history(caller, memory)),
+        understood=meaning,
+        forgotten=memory.forgotten,
+    )
+
+
+def _history(caller: Caller, memory: Memory) -> Iterator[Change]:
+    """A version from while it was private, or outside the caller's categories, stays hidden."""
+    for entry in caller.household.log.history(memory.id):
+        if entry.note is None or caller.version(entry, memory):
+            text = entry.note.text if entry.note else None
+            yield Change(entry.id, entry.kind, entry.at.isoformat(), entry.member, text)

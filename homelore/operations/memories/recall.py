@@ -1,0 +1,97 @@
+"""Answering a question."""
+
+from homelore.errors import UnavailableError
+from homelore.household import Household
+from homelore.indexes.timeline import AsOf
+from homelore.indexes.view import Scope, View
+from homelore.operations.caller import Caller
+from homelore.operations.shared.narrowing import filters_of, passing
+from homelore.operations.shared.paging import newest
+from homelore.operations.shared.presenting import ambiguities, fitting, room_for, show, size
+from homelore.operations.table import operation
+from homelore.schema.periods import Period
+from homelore.schema.replies import MemoryShown, Recalled
+from homelore.schema.requests import Recall
+from homelore.search.filters import Filters
+from homelore.search.question import Question, analyse
+from homelore.search.ranking import rank
+from homelore.understanding.when import parse_period
+
+_USUAL_LIMIT = Recall().limit
+_WORDS_ONLY = (
+    "Only words were searched, as the embedding model is not ready. See `homelore status`."
+)
+_REINDEXING = "Notes are being indexed again, so some may be missed. See `homelore status`."
+
+
+@operation("recall", tool_set="core")
+def recall(caller: Caller, request: Recall) -> Recalled:
+    """Answer a question from the family's memory. Use it before you answer anything about them,
+    their home or their past. The current value comes first; a memory with superseded_by has a
+    fact that changed since. If confident is false, these are only the nearest notes: don't
+    present them as the answer. With no query it lists the newest. For all about one person use
+    profile; for what is coming up, upcoming_dates."""
+    moment, filters = _standpoint(caller, request)
+    room = room_for(request.limit, _USUAL_LIMIT)
+    if not request.query:
+        with caller.looking() as view:
+            return _latest(view, filters, moment, request.limit, room)
+    household = caller.household
+    question = ask(caller, request.query, request.asker)
+    with caller.looking() as view:
+        ranked = rank(question, view, household.text, filters.mask(view), moment, request.limit)
+        hits = [hit for hit in ranked.hits if hit.score >= request.threshold]
+        found = [show(hit.memory, view, moment, hit.score) for hit in hits]
+        ambiguous = ambiguities(question.ambiguous, view)
+    result, more = _as_many_as_fit(found, room - size(ambiguous))
+    confident = ranked.confident and bool(result)
+    return Recalled(result, confident, ambiguous, more, _notice(household, question))
+
+
+def ask(caller: Caller, query: str, asker: str | None) -> Question:
+    """Make a question ready for ranking. The model runs outside the lock."""
+    household, asker, today = caller.household, caller.asking(asker), caller.today()
+    embedder = household.embedder()
+    with caller.looking() as view:
+        question = analyse(query, asker, today, view)
+        if embedder and embedder.remote and view.scope.member:
+            # Which words are cut out as names must not tell the server of a private memory.
+            shared = household.catalog.view(Scope(None, caller.categories))
+            question.topic = analyse(query, asker, today, shared).topic
+    if embedder:
+        try:
+            question.embed(embedder)
+        except UnavailableError:
+            question.whole = question.gist = None
+    return question
+
+
+def _standpoint(caller: Caller, request: Recall) -> tuple[AsOf, Filters]:
+    """The day to answer by. With `as_of`, whatever happened after it is filtered out."""
+    filters = filters_of(caller, request)
+    if not request.as_of:
+        return caller.moment(), filters
+    day = parse_period(request.as_of, caller.today(), "as_of").last
+    until_then = Period(filters.period.first, min(filters.period.last, day))
+    return AsOf(day, is_today=False), filters._replace(period=until_then)
+
+
+def _latest(view: View, filters: Filters, moment: AsOf, limit: int, room: int) -> Recalled:
+    found = [show(memory, view, moment) for memory in newest(view, passing(view, filters), limit)]
+    result, more = _as_many_as_fit(found, room)
+    return Recalled(result, confident=bool(result), more=more)
+
+
+def _as_many_as_fit(
+    found: list[MemoryShown], room: int
+) -> tuple[tuple[MemoryShown, ...], str | None]:
+    result = fitting(found, room, at_least=1)
+    left = len(found) - len(result)
+    return result, f"{left} more did not fit. Raise limit to get them." if left else None
+
+
+def _notice(household: Household, question: Question) -> str | None:
+    if household.to_read:
+        return _REINDEXING
+    has_model = household.to_embed.progress.state != "off"
+    return _WORDS_ONLY if has_model and not question.gist else None

@@ -1,0 +1,268 @@
+"""Saving, mending and forgetting."""
+
+from collections.abc import Sequence
+from datetime import timedelta
+from itertools import takewhile
+from textwrap import shorten
+from typing import Any
+
+from msgspec import UNSET
+from msgspec.structs import asdict, replace
+
+from homelore.errors import ForbiddenError, InvalidError
+from homelore.household import Household
+from homelore.indexes.memory import Memory
+from homelore.log.entries import Draft
+from homelore.operations.caller import Caller
+from homelore.operations.memories.echoes import Echo, overlaps
+from homelore.operations.shared.allowance import Allowance
+from homelore.operations.shared.drafting import Drafter
+from homelore.operations.shared.presenting import ROOM, fitting, show, understood
+from homelore.operations.table import operation
+from homelore.schema.members import OWNER, THE_OWNER
+from homelore.schema.notes import Note, Structure
+from homelore.schema.replies import Forgotten, Saved
+from homelore.schema.requests import ById, Correct, Remember, SavePrompt
+from homelore.schema.wording import whose
+from homelore.search.similar import similar
+from homelore.understanding.redaction import has_briefing, without_briefings, without_tokens
+
+_REPEAT_WINDOW = timedelta(minutes=10)
+_LISTS = (*Structure.__struct_fields__, "replaces", "tags")
+_FED_BACK = "That is Homelore's own context, which is already saved. Save only what is new."
+_DROPPED = (
+    "The new text dropped the old {}. If they still hold, say so in the text, or pass them to "
+    "correct again."
+)
+_AUTHOR_STAYS = "Its author stays. That can be changed only on the server's own machine."
+_DROPPED_CHARACTERS = 300
+_KEPT_AS_TYPED = (
+    "This was already saved from the user's prompt. Their words were kept, and your structure "
+    "was added. If yours says something more, save just that."
+)
+_STILL_SHARED = (
+    "Memory {} was saved from the user's prompt, and the whole family can read it. If it gives "
+    "this away, call correct with that id and private true now."
+)
+
+
+@operation("remember", writes=True, tool_set="core")
+def remember(caller: Caller, request: Remember) -> Saved:
+    """Save something worth knowing later about the family, its people, pets or home. Use it
+    whenever such a thing comes up, even in passing; don't wait to be asked. One topic a note. Also
+    pass what it means, with names as they were said ("Mia", "my son", "family"): for "Mia moved up
+    to size 32", facts [{entity: "Mia", attribute: "shoe size", value: "32"}]. A new value
+    outdates the old by itself. Set ended (a date) on what has stopped. If the reply has
+    understood.ambiguous, ask who was meant. If this outdates one of similar that has no
+    superseded_by, call correct with replaces."""
+    if has_briefing(request.text):
+        raise InvalidError(_FED_BACK)
+    household = caller.household
+    given: dict[str, Any] = asdict(request) | {"author": caller.authoring(request.author)}
+    draft = Drafter(caller, Note(**given, created_at=caller.now().replace(microsecond=0)))
+    draft.warnings += caller.passed_over(request.author)
+    with household.writing:
+        if earlier := _just_saved(caller, draft.note):
+            memory = _change(caller, earlier, _together(earlier.note, draft.note))
+        elif echoed := _echoed(caller, draft.note, names_author=bool(request.author)):
+            earlier, note = echoed
+            memory = _change(caller, earlier, note)
+            draft.warnings.append(_KEPT_AS_TYPED)
+        else:
+            memory = _add(caller, draft.note)
+        if memory.note.private:
+            draft.warnings += [
+                _STILL_SHARED.format(prompt.id)
+                for prompt in _recent_prompts(caller)
+                if not prompt.note.private and overlaps(prompt.note.text, draft.note.text)
+            ]
+    return replace(_saved(caller, memory, draft.warnings), duplicate=earlier is not None)
+
+
+@operation("save_prompt", writes=True)
+def save_prompt(caller: Caller, request: SavePrompt) -> Saved:
+    """Save what followed "remember:" in a prompt, less any API key, without waiting for a model.
+    For ten minutes, a remember that only rewords it adds its structure to this memory."""
+    typed = without_briefings(request.text)
+    if not typed:
+        raise InvalidError(_FED_BACK)
+    text, now = without_tokens(typed), caller.now().replace(microsecond=0)
+    note = Note(text=text, author=caller.name, created_at=now, from_prompt=True)
+    note = Drafter(caller, replace(note, private=request.private)).note
+    with caller.household.writing:
+        same = (prompt for prompt in _recent_prompts(caller) if prompt.note.text == text)
+        earlier = next(same, None) or _just_saved(caller, note)
+        if earlier and _was_outdated_since(caller, earlier):
+            earlier = None  # Typing it again is how people undo a slip.
+        if earlier:
+            memory = _change(caller, earlier, _together(earlier.note, note))
+        else:
+            memory = _add(caller, note)
+    warnings = () if text == typed else ("A key, token or card number in it was left out.",)
+    return Saved(True, memory.id, memory.period.iso(), duplicate=bool(earlier), warnings=warnings)
+
+
+@operation("correct", writes=True, destructive=True, tool_set="core")
+def correct(caller: Caller, request: Correct) -> Saved:
+    """Mend a memory that was wrong or incomplete, by its id. It takes remember's arguments, and
+    what you leave out stays; but new text drops the old entities, relations, facts and dates
+    unless you pass them again. If the old note was true at the time, use remember instead."""
+    changes = {name: value for name, value in asdict(request).items() if value is not UNSET}
+    del changes["id"]
+    if not changes:
+        raise InvalidError(
+            "There is nothing to correct. Pass the new text, or any other argument of remember."
+        )
+    with caller.household.writing:
+        old = caller.find(request.id)
+        is_reassigned = (
+            caller.is_remote and changes.pop("author", old.note.author) != old.note.author
+        )
+        if changes.get("text", old.note.text) != old.note.text:
+            changes = asdict(Structure()) | changes
+        note = replace(old.note, **changes)
+        if note.private and old.member != caller.member:
+            raise ForbiddenError("Only whoever saved a memory can make it private. Ask them to.")
+        draft = Drafter(caller, replace(note, replaces=changes.get("replaces", ())), old.note)
+        replaces = draft.note.replaces if "replaces" in changes else old.note.replaces
+        note = replace(draft.note, replaces=tuple(other for other in replaces if other != old.id))
+        memory = _change(caller, old, note)
+    if is_reassigned:
+        draft.warnings.append(_AUTHOR_STAYS)
+    return _saved(caller, memory, [*draft.warnings, *_dropped(old.note, note, request)])
+
+
+@operation("forget", writes=True, destructive=True, tool_set="core")
+def forget(caller: Caller, request: ById) -> Forgotten:
+    """Move a memory to the archive, so that it is in no more answers. Only when the user asks:
+    something that has merely changed needs no forgetting. Find the id with recall."""
+    with caller.household.writing:
+        memory = caller.find(request.id, or_forgotten=True)
+        if not memory.forgotten:
+            caller.household.append(caller.stamp(), [Draft("forget", target=memory.id)])
+    return Forgotten(True)
+
+
+def _dropped(old: Note, new: Note, request: Correct) -> list[str]:
+    """A warning that names the structure which new text took with it."""
+    gone = {
+        "facts": [f"{whose(fact.entity, fact.attribute)}: {fact.value}" for fact in old.facts],
+        "dates": [f"{date.entity}'s {date.occasion}" for date in old.dates],
+        "relations": [f"{link.subject} {link.label} {link.object}" for link in old.relations],
+        "entities": [entity.name for entity in old.entities],
+    }
+    parts = [
+        f"{field} ({shorten('; '.join(items), _DROPPED_CHARACTERS)})"
+        for field, items in gone.items()
+        if items and not getattr(new, field) and getattr(request, field) is UNSET
+    ]
+    return [_DROPPED.format(", ".join(parts))] if parts else []
+
+
+def _just_saved(caller: Caller, note: Note) -> Memory | None:
+    """The same save, made again by a retry or by a second assistant."""
+    earliest = caller.now() - _REPEAT_WINDOW
+    same = (
+        memory
+        for memory in caller.household.catalog.with_text(note.text)
+        if memory.saved_at >= earliest
+        and memory.member == caller.member
+        and (memory.note.author, memory.note.event_date) == (note.author, note.event_date)
+        and not memory.forgotten
+        and not (memory.note.time_given and memory.note.created_at < earliest)
+        and caller.scope.admits(memory)
+    )
+    return next(same, None)
+
+
+def _was_outdated_since(caller: Caller, memory: Memory) -> bool:
+    with caller.looking() as view:
+        newer = show(memory, view, caller.moment()).superseded_by
+    return newer is not None and caller.household.memories[newer].slot > memory.slot
+
+
+def _recent_prompts(caller: Caller) -> list[Memory]:
+    earliest = caller.now() - _REPEAT_WINDOW
+    catalog = caller.household.catalog
+    prompts = map(catalog.memories.__getitem__, reversed(catalog.prompts))
+    recent = takewhile(lambda memory: memory.saved_at >= earliest, prompts)
+    return [
+        memory
+        for memory in recent
+        if memory.note.from_prompt
+        and memory.member == caller.member
+        and not memory.forgotten
+        and caller.scope.admits(memory)
+    ]
+
+
+def _echoed(caller: Caller, note: Note, *, names_author: bool) -> tuple[Memory, Note] | None:
+    """The prompt that this note rewords, and what it becomes with all that the assistant knows."""
+    for prompt in _recent_prompts(caller):
+        old = prompt.note
+        if old.event_date and note.event_date not in (None, old.event_date):
+            continue
+        with caller.looking() as view:
+            echo = Echo(note.text, prompt, view)
+        is_of_whole = echo.is_of_whole()
+        if is_of_whole or echo.is_of_part():
+            facts = tuple(replace(fact, value=without_tokens(fact.value)) for fact in note.facts)
+            others = tuple(other for other in note.replaces if other != prompt.id)
+            merged = _together(old, replace(note, facts=facts, replaces=others))
+            if is_of_whole:  # Who said one part, or when it was, may not be true of the rest.
+                author = note.author if names_author else old.author
+                merged = replace(
+                    merged, author=author, event_date=note.event_date or old.event_date
+                )
+            return prompt, merged
+    return None
+
+
+def _together(old: Note, new: Note) -> Note:
+    lists: dict[str, Any] = {
+        name: tuple(dict.fromkeys(getattr(old, name) + getattr(new, name))) for name in _LISTS
+    }
+    return replace(
+        old,
+        **lists,
+        category=new.category or old.category,
+        priority=new.priority or old.priority,
+        private=new.private or old.private,
+    )
+
+
+def _add(caller: Caller, note: Note) -> Memory:
+    draft = Draft("remember", Allowance(caller).admit(note))
+    return caller.household.append(caller.stamp(), [draft])[0]
+
+
+def _change(caller: Caller, memory: Memory, note: Note) -> Memory:
+    if note == memory.note:
+        return memory
+    Allowance(caller).admit_change(memory.note, note)
+    return caller.household.append(caller.stamp(), [Draft("correct", note, memory.id)])[0]
+
+
+def _saved(caller: Caller, memory: Memory, warnings: Sequence[str]) -> Saved:
+    household = caller.household
+    if household.to_embed.progress.state != "failing":
+        household.errands.run(lambda: _embed(household, memory))
+    saved = Saved(True, memory.id, memory.period.iso(), warnings=tuple(warnings))
+    if memory.note.private:
+        saved = replace(saved, private_to=THE_OWNER if memory.member == OWNER else caller.name)
+    with caller.looking() as view:
+        current = view.memories.get(memory.slot)
+        if current is None:  # Somebody has already forgotten it.
+            return saved
+        others = (
+            show(other, view, caller.moment()) for other in similar(current, view, household.text)
+        )
+        return replace(
+            saved, understood=understood(current, view), similar=fitting(others, ROOM // 2)
+        )
+
+
+def _embed(household: Household, memory: Memory) -> None:
+    """With its vector, `similar` can go by meaning, and so can the very next question."""
+    if household.embedder():
+        household.embed([memory])

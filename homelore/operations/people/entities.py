@@ -1,0 +1,242 @@
+"""Looking around the graph."""
+
+from collections import Counter, deque
+from collections.abc import Callable, Iterable
+
+from homelore.errors import NotFoundError
+from homelore.indexes.amendments import canonical
+from homelore.indexes.lookalikes import lookalikes
+from homelore.indexes.timeline import AsOf
+from homelore.indexes.view import View
+from homelore.log.entries import Entry
+from homelore.operations.caller import Caller
+from homelore.operations.editing.history import history_page
+from homelore.operations.people.profile import profile
+from homelore.operations.shared.doubts import open_items
+from homelore.operations.shared.paging import position
+from homelore.operations.shared.pointing import (
+    find_entity,
+    known_entities,
+    memories_of,
+    required,
+    slots_about,
+)
+from homelore.operations.shared.presenting import describe, entity_id, fitting, room_for
+from homelore.operations.shared.profile_parts import relation_id, relations_of, told_edges
+from homelore.operations.table import operation
+from homelore.schema.editing import (
+    Community,
+    Entities,
+    EntitiesShown,
+    EntityShown,
+    History,
+    Statistics,
+)
+from homelore.schema.kin import FAMILY_ROLES, INVERSE, kin_of_label, label_of_role
+from homelore.schema.replies import RelationShown
+from homelore.schema.requests import Profile
+from homelore.search import themes
+from homelore.understanding.references import FAMILY, name_key
+from homelore.understanding.terms import entity_type
+
+_USUAL_LIMIT = Entities().limit
+_MEMBERS_SHOWN = 15
+_KINDS_COUNTED = 30
+
+
+@operation("entities", tool_set="graph")
+def entities(caller: Caller, request: Entities) -> EntitiesShown:
+    """Look around the graph. list: people and things, by type. get, history, similar: of name.
+    path: how name is related to other. communities: who belongs together. stats: counts."""
+    if request.action == "get":
+        return _get(caller, request)
+    if request.action == "history":
+        return _history(caller, request)
+    with caller.looking() as view:
+        return _ACTIONS[request.action](caller, view, request)
+
+
+def _named(caller: Caller, view: View, request: Entities) -> str:
+    return find_entity(caller, view, required(request.name, "name", request.action))
+
+
+def _get(caller: Caller, request: Entities) -> EntitiesShown:
+    with caller.looking() as view:
+        _named(caller, view, request)
+    asked = Profile(name=request.name or "", limit=request.limit, cursor=request.cursor)
+    return EntitiesShown(entity=profile(caller, asked))
+
+
+def _history(caller: Caller, request: Entities) -> EntitiesShown:
+    """The entries of every memory about them, forgotten ones too, and every edit of them."""
+    household = caller.household
+    with caller.looking() as view:
+        entity, meant = _named(caller, view, request), view.directory.meant
+        slots = slots_about(entity, view)
+        about = {view.memories[slot].id for slot in slots}
+        for memory in household.memories.values():
+            if memory.forgotten and caller.scope.admits(memory):
+                names = memory.references()
+                said = (meant(names[n], memory.said) for n in names if n != memory.note.author)
+                if any(entity in one.entities for one in said):
+                    about.add(memory.id)
+        for made in household.catalog.edits.made.values():
+            if caller.scope.admits_edit(made, household.memories):
+                for anchor in made.edit.change.anchors:
+                    memory = household.memories[anchor.memory]
+                    both = (memory.references(), view.rulings.references(memory))
+                    named = (names[anchor.name] for names in both if anchor.name in names)
+                    if any(entity in meant(one, memory.said).entities for one in named):
+                        about.add(made.id)
+
+    def is_theirs(entry: Entry) -> bool:
+        return (entry.target or entry.id) in about
+
+    found = history_page(caller, History(limit=request.limit, cursor=request.cursor), is_theirs)
+    return EntitiesShown(history=found.result, cursor=found.cursor)
+
+
+def _list(caller: Caller, view: View, request: Entities) -> EntitiesShown:
+    part, wanted = name_key(request.name or ""), request.type and entity_type(request.type)
+    found = [
+        entity
+        for entity, its_type, names in view.kept(_register)
+        if (not wanted or its_type == wanted) and part in names
+    ]
+    start = position(request.cursor)
+    shown = _fitting((_shown(entity, view) for entity in found[start:][: request.limit]), request)
+    return EntitiesShown(entities=shown, cursor=_cursor(start + len(shown), len(found)))
+
+
+def _register(view: View) -> list[tuple[str, str | None, str]]:
+    """Everyone, with their type and their names, one a line."""
+    directory = view.directory
+    return [
+        (who, directory.type_of(who), "\n".join(map(name_key, directory[who].names.values())))
+        for who in known_entities(view)
+    ]
+
+
+def _cursor(reached: int, total: int) -> str | None:
+    return str(reached) if reached < total else None
+
+
+def _fitting(shown: Iterable[EntityShown], request: Entities) -> tuple[EntityShown, ...]:
+    return fitting(shown, room_for(request.limit, _USUAL_LIMIT), at_least=1)
+
+
+def _shown(entity: str, view: View, why: str | None = None) -> EntityShown:
+    someone, count = view.directory[entity], len(view.about.get(entity, ()))
+    about = describe(entity, view)
+    return EntityShown(
+        entity_id(entity, view), someone.name, count, view.directory.type_of(entity), about, why
+    )
+
+
+def _similar(caller: Caller, view: View, request: Entities) -> EntitiesShown:
+    """Those who may be the same, and then those of its kind who keep the same company."""
+    entity, everyone, directory = (
+        _named(caller, view, request),
+        known_entities(view),
+        view.directory,
+    )
+    pairs = lookalikes(view, everyone).items()
+    found = {who: why for pair, why in pairs if entity in pair for who in pair if who != entity}
+    own = _company(entity, view)
+    alike = (who for who in everyone if directory.is_being(who) == directory.is_being(entity))
+    shared = [(who, own & (theirs := _company(who, view)), own | theirs) for who in alike]
+    for who, common, _ in sorted(shared, key=lambda row: -len(row[1]) / (len(row[2]) or 1)):
+        if common and who != entity:
+            names = ", ".join(sorted(map(directory.name, common))[:3])
+            found.setdefault(who, f"both turn up with {names}")
+    first = list(found.items())[: request.limit]
+    return EntitiesShown(entities=_fitting((_shown(who, view, why) for who, why in first), request))
+
+
+def _company(entity: str, view: View) -> set[str]:
+    beside = {who for memory in memories_of(entity, view) for who in view.links[memory.slot].about}
+    return beside - {entity, FAMILY}
+
+
+def _path(caller: Caller, view: View, request: Entities) -> EntitiesShown:
+    start = _named(caller, view, request)
+    end = find_entity(caller, view, request.other or caller.name)
+    paths: dict[str, tuple[RelationShown, ...]] = {start: ()}
+    waiting = deque([start])
+    while waiting and end not in paths:
+        entity = waiting.popleft()
+        for other, step in _steps_from(entity, view, caller.moment()).items():
+            if other not in paths:
+                paths[other] = (*paths[entity], step)
+                waiting.append(other)
+    if end not in paths:
+        name = view.directory.name
+        raise NotFoundError(
+            f"No known relations lead from {name(start)} to {name(end)}. Add one that does."
+        )
+    return EntitiesShown(path=paths[end])
+
+
+def _steps_from(entity: str, view: View, moment: AsOf) -> dict[str, RelationShown]:
+    """One relation to each neighbour: family first, and told from this one's side if it can be."""
+    name, kinship = view.directory.name, view.directory.kinship
+    steps: dict[str, RelationShown] = {}
+    shown = {relation.id: relation for relation in relations_of(entity, view, moment)}
+    for edge in sorted(told_edges(entity, view), key=lambda edge: not kin_of_label(edge[1])):
+        steps.setdefault(edge[2] if edge[0] == entity else edge[0], shown[relation_id(edge, view)])
+    for role in sorted(FAMILY_ROLES):
+        for other, span in kinship.relatives(entity, INVERSE[role]).items():
+            if span.is_open and not view.has_forgotten(other):
+                steps.setdefault(
+                    other, RelationShown(name(entity), label_of_role(role), name(other))
+                )
+    return steps
+
+
+def _communities(caller: Caller, view: View, request: Entities) -> EntitiesShown:
+    found, start = themes.themes(view), position(request.cursor)
+    summaries = caller.household.answers.summaries
+    shown = fitting(
+        (
+            Community(
+                entity_id(theme.members[0], view),
+                theme.about,
+                tuple(map(view.directory.name, theme.members[:_MEMBERS_SHOWN])),
+                len(theme.memories),
+                themes.summary_by_hand(theme, view) or summaries.get(theme.key),
+            )
+            for theme in found[start:][: request.limit]
+        ),
+        room_for(request.limit, _USUAL_LIMIT),
+        at_least=1,
+    )
+    return EntitiesShown(communities=shown, cursor=_cursor(start + len(shown), len(found)))
+
+
+def _stats(caller: Caller, view: View, request: Entities) -> EntitiesShown:
+    everyone = known_entities(view)
+    edges = {canonical(*edge) for entity in everyone for edge in told_edges(entity, view)}
+    stats = Statistics(
+        memories=len(view.memories),
+        entities=_counted(view.directory.type_of(entity) or "untyped" for entity in everyone),
+        relations=_counted(label for _, label, _ in edges),
+        facts=sum(len(view.facts.stated(memory)) for memory in view.memories.values()),
+        dates=len(view.dates.current()),
+        communities=len(themes.themes(view)),
+        edits=len(view.edits),
+        to_review=len(open_items(view)),
+    )
+    return EntitiesShown(stats=stats)
+
+
+def _counted(kinds: Iterable[str]) -> dict[str, int]:
+    return dict(Counter(sorted(kinds)).most_common(_KINDS_COUNTED))
+
+
+_ACTIONS: dict[str, Callable[[Caller, View, Entities], EntitiesShown]] = {
+    "list": _list,
+    "similar": _similar,
+    "path": _path,
+    "communities": _communities,
+    "stats": _stats,
+}

@@ -1,0 +1,204 @@
+"""The facts, relations and dates of one entity, as its profile lists them."""
+
+from collections.abc import Iterator
+
+from homelore.indexes import standing
+from homelore.indexes.amendments import SINCE, Edge, canonical, edge_of_tie, same_relation
+from homelore.indexes.timeline import AsOf, Statement, Timeline, value_key
+from homelore.indexes.view import View
+from homelore.operations.shared.presenting import entity_id
+from homelore.schema.kin import FAMILY_ROLES, INVERSE, kin_of_label, label_of_role
+from homelore.schema.replies import DateShown, FactShown, Guess, PastValue, RelationShown
+from homelore.understanding.terms import attribute_key
+
+_HISTORY_SHOWN = 10
+
+
+def dates_of(entity: str, view: View) -> list[DateShown]:
+    """Yearly dates first."""
+    dates = (
+        DateShown(kept.occasion, kept.month, kept.day, kept.memory.id, kept.year, kept.once)
+        for kept in view.dates.of(entity)
+    )
+    return sorted(dates, key=lambda date: (date.once, -(date.year or 0)))
+
+
+def facts_of(entity: str, view: View, moment: AsOf) -> Iterator[FactShown]:
+    """What holds, the most important and then the newest first; then what has ended."""
+    held: list[tuple[Statement, Timeline]] = []
+    over: list[tuple[Statement, Timeline, str | None]] = []
+    guesses: dict[Statement, Guess] = {}
+    for with_guesses in view.facts.timelines(entity):
+        timeline = with_guesses.without_guesses()
+        holding = _holding(timeline, view, moment)
+        if (guess := with_guesses.latest(moment)) and guess.inferred:
+            guesses |= dict.fromkeys(holding, Guess(guess.value, guess.memory.id))
+        held += [(statement, timeline) for statement in holding]
+        latest = timeline.latest(moment)
+        last = timeline.statements[::-1] if timeline.many else [latest] if latest else []
+        seen = list(holding)
+        for statement in last if timeline.many or not holding else ():
+            end = standing.successor(view, statement, timeline, moment)
+            if end and not any(statement.repeats(other) for other in seen):
+                seen.append(statement)
+                over.append((statement, timeline, end.ended or end.memory.period.iso()))
+        if not (latest or holding):  # It is only planned so far.
+            held.append((timeline.statements[0], timeline))
+    held.sort(key=lambda pair: (pair[0].memory.priority, pair[0].order), reverse=True)
+    listed: set[tuple[frozenset[str], frozenset[str]]] = set()
+    spelling: dict[frozenset[str], str] = {}
+    for statement, timeline, ended in (*((*pair, None) for pair in held), *over):
+        # "Allergy: peanut" says again what "allergies: peanuts" said.
+        said = attribute_key(statement.attribute), value_key(statement.value)
+        if said in listed:
+            continue
+        listed.add(said)
+        memory = statement.memory
+        yield FactShown(
+            attribute=spelling.setdefault(said[0], statement.attribute)
+            if timeline.many
+            else _fullest_name(statement, timeline),
+            value=statement.value,
+            since=memory.period.iso(),
+            author=memory.note.author,
+            memory_id=memory.id,
+            ended=ended,
+            maybe_now=guesses.get(statement),
+            history=() if timeline.many else _history(statement, timeline),
+        )
+
+
+def _fullest_name(statement: Statement, timeline: Timeline) -> str:
+    """A bare "size" that goes on from a "shoe size" is shown as that."""
+    key = attribute_key(statement.attribute)
+    fuller = (name for name in timeline.attributes if attribute_key(name) > key)
+    return next(fuller, statement.attribute)
+
+
+def _holding(timeline: Timeline, view: View, moment: AsOf) -> list[Statement]:
+    holding = timeline.holding(moment)
+    return [one for one in holding if not standing.successor(view, one, timeline, moment)]
+
+
+def _history(current: Statement, timeline: Timeline) -> tuple[PastValue, ...]:
+    """The values before this one, newest first."""
+    past: list[PastValue] = []
+    after = current
+    for statement in reversed(timeline.statements):
+        if statement.order < current.order and statement.memory is not current.memory:
+            if not statement.repeats(after):
+                until = statement.ended or after.memory.period.iso()
+                memory = statement.memory
+                past.append(PastValue(statement.value, memory.period.iso(), until, memory.id))
+            after = statement
+        if len(past) == _HISTORY_SHOWN:
+            break
+    return tuple(past)
+
+
+def _overtaken(entity: str, view: View, moment: AsOf) -> dict[tuple[frozenset[str], str], str]:
+    """The ends that only follow from other notes: of last year's teacher, or of a marriage."""
+    ends = {
+        (attribute_key(fact.attribute), past.value): past.until
+        for fact in facts_of(entity, view, moment)
+        for past in fact.history
+        if past.value != fact.value
+    }
+    for timeline in view.graph.relations(entity):
+        parting = timeline.statements[0]
+        if parting.attribute == label_of_role("ex"):
+            ex = parting.value if parting.entity == entity else parting.entity
+            for role, label in (("spouse", "married to"), ("partner", "partner")):
+                span = view.directory.kinship.told(entity, role).get(ex)
+                if span and not span.is_open:
+                    ends[attribute_key(label), view.directory.name(ex)] = (
+                        parting.memory.period.iso()
+                    )
+    return ends
+
+
+def relation_id(edge: Edge, view: View) -> str:
+    """The ids of its two ends outlast merges and rebuilds, and so does this."""
+    subject, label, target = canonical(*edge)
+    return ":".join([entity_id(subject, view), label, entity_id(target, view)])
+
+
+def told_edges(entity: str, view: View) -> list[Edge]:
+    """Every relation of theirs that some note states."""
+    return [*_in_graph(entity, view), *(edge for edge, _ in _in_passing(entity, view))]
+
+
+def _in_graph(entity: str, view: View) -> list[Edge]:
+    firsts = (timeline.statements[0] for timeline in view.graph.relations(entity))
+    return [(first.entity, first.attribute, first.value) for first in firsts]
+
+
+def _in_passing(entity: str, view: View) -> Iterator[tuple[Edge, RelationShown]]:
+    """The relations that are only in a turn of phrase, such as "my brother Hal"."""
+    directory, stated = view.directory, _in_graph(entity, view)
+    for who, role, whose, span in directory.kinship.ties_of(entity):
+        edge = edge_of_tie(who, role, whose)
+        amended = directory.amendments.outcome(edge)
+        ended = amended.ended if amended and not span.is_open else None
+        if view.has_forgotten(who) or view.has_forgotten(whose) or not (span.is_open or ended):
+            continue
+        if (amended or role in INVERSE) and not any(same_relation(edge, one) for one in stated):
+            details = {key: value for key, value in (amended.details if amended else ()) if value}
+            shown = RelationShown(
+                directory.name(who),
+                edge[1],
+                directory.name(whose),
+                id=relation_id(edge, view),
+                ended=ended,
+                since=details.pop(SINCE, None),
+                properties=details or None,
+            )
+            yield edge, shown
+
+
+def relations_of(entity: str, view: View, moment: AsOf) -> Iterator[RelationShown]:
+    """Family first. Where a label has an inverse, this entity is its subject."""
+    return (shown for _, shown in relations_with(entity, view, moment))
+
+
+def relations_with(entity: str, view: View, moment: AsOf) -> Iterator[tuple[str, RelationShown]]:
+    """Each of their relations, after whoever is at its other end."""
+    name, kinship = view.directory.name, view.directory.kinship
+    told = []
+    overtaken = _overtaken(entity, view, moment)
+    for timeline in view.graph.relations(entity):
+        first, last = timeline.statements[0], timeline.statements[-1]
+        holding = _holding(timeline, view, moment)
+        end = None if holding else standing.successor(view, last, timeline, moment)
+        subject, label, target = first.entity, first.attribute, first.value
+        other_end = target if subject == entity else subject
+        lapsed = overtaken.get(
+            (attribute_key(label.replace("_", " ").removesuffix(" of")), name(other_end))
+        )
+        if (known := kin_of_label(label)) and subject != entity:
+            role = known[0].role if known[1] else INVERSE[known[0].role]
+            subject, label, target = entity, label_of_role(role), subject
+        elif subject != entity and (inverse := first.memory.glossary.inverse(label)):
+            subject, label, target = entity, inverse, subject
+        details = {key: value for one in timeline.statements for key, value in one.details if value}
+        shown = RelationShown(
+            name(subject),
+            label,
+            name(target),
+            memory_id=(end or last).memory.id,
+            id=relation_id((first.entity, first.attribute, first.value), view),
+            since=details.pop(SINCE, None),
+            properties=details or None,
+            ended=(end.ended or end.memory.period.iso()) if end else lapsed,
+        )
+        told.append((known is not None, other_end, shown))
+    for (one, label, other), shown in _in_passing(entity, view):
+        told.append((bool(kin_of_label(label)), other if one == entity else one, shown))
+    yield from ((other, shown) for is_kin, other, shown in told if is_kin)
+    stated = {shown.object for is_kin, _, shown in told if is_kin}
+    for role in sorted(FAMILY_ROLES - {"partner", "spouse"}):
+        for relative, span in kinship.relatives(entity, INVERSE[role]).items():
+            if span.is_open and name(relative) not in stated and not view.has_forgotten(relative):
+                stated.add(name(relative))
+                yield relative, RelationShown(name(entity), label_of_role(role), name(relative))
+    yield from ((other, shown) for is_kin, other, shown in reversed(told) if not is_kin)

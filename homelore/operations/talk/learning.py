@@ -1,0 +1,251 @@
+"""Turning a conversation into memories, each dated as it was said and as private as its source."""
+
+import logging
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from datetime import UTC, datetime, timedelta, tzinfo
+from functools import cached_property
+from itertools import takewhile
+from typing import NamedTuple
+from zoneinfo import ZoneInfo
+
+from homelore.errors import InvalidError
+from homelore.importers.transcripts import USER
+from homelore.indexes.memory import Memory
+from homelore.log.conversations import Conversation, Message
+from homelore.log.entries import Draft
+from homelore.models.language import BadReplyError, LanguageModel
+from homelore.operations.caller import Caller
+from homelore.operations.pages.subjects import bearers
+from homelore.operations.shared.allowance import Allowance
+from homelore.operations.shared.presenting import show
+from homelore.operations.talk.conversations import OPENING_CHARACTERS
+from homelore.schema import limits
+from homelore.schema.notes import Note
+from homelore.understanding.lessons import ask_for_lessons, evened, passage_of, source_of
+from homelore.understanding.remarks import plain_remarks, relatives_named, starts_pretending
+from homelore.understanding.words import key_terms
+
+_TRIES = 3
+_SAME_OCCASION = timedelta(hours=12)
+
+logger = logging.getLogger(__name__)
+
+
+class Passage(NamedTuple):
+    opening: str
+    messages: list[Message]
+    through: int  # How many of the conversation's messages are done, once these are.
+    already_saved: list[str]
+
+
+class _Lesson(NamedTuple):
+    quote: str
+    text: str
+    source: Message
+
+
+class Learner:
+    """`caller` is the conversation's own member. What was done gathers in the public lists."""
+
+    def __init__(self, caller: Caller, conversation: Conversation) -> None:
+        self.saved: list[str] = []
+        self.warnings: list[str] = []
+        self._caller, self._household = caller, caller.household
+        self._conversation = conversation
+        self._author = conversation.author or caller.name
+        self._zone = _zone_named(conversation.zone) or caller.zone
+
+    def skim(self) -> None:
+        """Take what is plain from the messages that nothing has been through."""
+        first, end = self._conversation.skimmed, self._conversation.messages
+        self._keep(list(self._plain(first, end)), skimmed=end)
+
+    def next_passage(self) -> Passage:
+        conversation, first = self._conversation, self._conversation.studied
+        messages = passage_of(self._messages(first, limits.LIST_ITEMS))
+        through = first + len(messages)
+        opening = "".join(message.text[:OPENING_CHARACTERS] for message in self._messages(0, 1))
+        plain = self._plain(first, min(through, conversation.skimmed))
+        # More may be plain now than when it was skimmed, as more names are known.
+        saved = [lesson.text for lesson in plain if not self._is_new(lesson, conversation)]
+        return Passage(opening, messages, through, saved)
+
+    def study(self, model: LanguageModel) -> None:
+        """Have a model go through the next passage. One that it can't read is only skimmed."""
+        passage = self.next_passage()
+        try:
+            lessons = self._borne_out(_ask(model, passage), passage.messages)
+            self.warnings.clear()  # What a model made up is no news to the user.
+        except BadReplyError:
+            lessons = list(self._plain(self._conversation.skimmed, passage.through))
+            self.warnings.append(
+                f"{model.name} gave no usable reply for a part of conversation "
+                f"{self._conversation.id}, so only what is plain was taken from that part."
+            )
+        self._keep(lessons, studied=passage.through)
+
+    def take(self, offered: Sequence[tuple[str, str]], through: int) -> None:
+        """Keep the quotes and texts that an assistant has found."""
+        held = self._conversation.messages
+        lessons = self._borne_out(offered, self._messages(0, held))
+        self._keep(lessons, studied=min(through, held))
+
+    def _messages(self, skip: int, most: int) -> list[Message]:
+        return self._household.conversations.messages(self._conversation.id, skip, most)
+
+    def _plain(self, first: int, end: int) -> Iterator[_Lesson]:
+        messages = self._messages(0, end) if first < end else []
+        own = ((place, message) for place, message in enumerate(messages) if message.role == USER)
+        for place, message in takewhile(lambda each: not starts_pretending(each[1].text), own):
+            if place >= first:
+                yield from (_Lesson(remark, remark, message) for remark in self._remarks(message))
+
+    def _remarks(self, message: Message) -> list[str]:
+        """A message that trips the reader must not hold up all those after it."""
+        try:
+            return plain_remarks(message.text, self._said_at(message).date(), self._knows)
+        except Exception:
+            logger.exception("The local reader failed on a message. Please report it")
+            return []
+
+    @cached_property
+    def _introduced(self) -> set[str]:
+        messages = self._messages(0, self._conversation.messages)
+        return {
+            name for said in messages if said.role == USER for name in relatives_named(said.text)
+        }
+
+    def _knows(self, name: str) -> bool:
+        if name in self._introduced:
+            return True
+        with self._caller.looking() as view:
+            return any(map(view.directory.is_being, bearers(name, view)))
+
+    def _borne_out(
+        self, offered: Sequence[tuple[str, str]], messages: Sequence[Message]
+    ) -> list[_Lesson]:
+        lessons = []
+        for quote, text in offered:
+            try:
+                source = source_of(quote, text, messages, self._author)
+            except InvalidError as error:
+                self.warnings.append(f"{text[:80]!r} was not saved: {error}.")
+                continue
+            plain = self._remarks(source)
+            # Under the local reader's own quote, it is known for one that has been taken.
+            whole = next((remark for remark in plain if evened(quote) in evened(remark)), quote)
+            lessons.append(_Lesson(whole, text.strip(), source))
+        return lessons
+
+    def _keep(self, lessons: list[_Lesson], *, skimmed: int = 0, studied: int = 0) -> None:
+        household = self._household
+        with household.writing:
+            # It may have been forgotten, erased or shared while a model was reading it.
+            current = household.conversations.called(self._conversation.id)
+            if current is None or current.forgotten is not None:
+                return
+            drafts = {
+                draft.note.text: draft
+                for lesson in lessons
+                if (draft := self._draft(lesson, current)) and draft.note
+            }
+            if drafts:
+                saved = household.append(self._caller.stamp(), list(drafts.values()))
+                self.saved += [memory.id for memory in saved]
+            household.conversations.change(
+                current.id,
+                skimmed=max(current.skimmed, skimmed),
+                studied=max(current.studied, studied),
+            )
+
+    def _draft(self, lesson: _Lesson, conversation: Conversation) -> Draft | None:
+        if not self._is_new(lesson, conversation):
+            return None
+        try:
+            note = Allowance(self._caller).admit(self._note(lesson, conversation))
+        except InvalidError as error:
+            self.warnings.append(str(error))
+            return None
+        return Draft("remember", note, import_key=self._key(lesson))
+
+    def _is_new(self, lesson: _Lesson, conversation: Conversation) -> bool:
+        was_taken = self._household.log.has_imported(self._key(lesson))
+        return not (was_taken or self._is_known(self._note(lesson, conversation)))
+
+    def _key(self, lesson: _Lesson) -> bytes:
+        """It outlasts a crash, a correction and a purge."""
+        words, said_at = evened(lesson.quote), lesson.source.at
+        return self._household.log.import_key("learned", self._conversation.id, words, said_at)
+
+    def _note(self, lesson: _Lesson, conversation: Conversation) -> Note:
+        return Note(
+            text=lesson.text,
+            author=self._author,
+            created_at=self._said_at(lesson.source),
+            time_given=True,
+            private=not conversation.shared,
+            conversation=conversation.id,
+            project=conversation.project,
+            remote=conversation.remote,
+        )
+
+    def _is_known(self, note: Note) -> bool:
+        """An assistant may have saved it as it was said, or it may have been said before."""
+        caller, catalog = self._caller, self._household.catalog
+
+        def serves(memory: Memory) -> bool:
+            is_seen_by_all_who_would = note.private or not memory.note.private
+            is_same_speaker = memory.note.author == note.author
+            return is_same_speaker and is_seen_by_all_who_would and caller.scope.admits(memory)
+
+        with self._household.lock:
+            same_day = [
+                memory
+                for memory in catalog.memories.values()
+                if abs(memory.note.created_at - note.created_at) < _SAME_OCCASION
+                and not memory.note.conversation
+                and serves(memory)
+            ]
+        words = set(key_terms(note.text))
+        if any(words.issubset(key_terms(memory.searchable)) for memory in same_day):
+            return True
+        earlier = [m for m in catalog.with_text(note.text) if serves(m) and not m.forgotten]
+        if not earlier:
+            return False
+        with caller.looking() as view:  # Saying an outdated thing again makes it news.
+            return any(
+                memory.note.created_at >= note.created_at
+                or not show(memory, view, caller.moment()).superseded_by
+                for memory in earlier
+            )
+
+    def _said_at(self, message: Message) -> datetime:
+        moment = datetime.fromisoformat(message.at)
+        with suppress(OverflowError):
+            moment = moment.astimezone(self._zone)
+        return datetime.fromisoformat(moment.isoformat())  # With a bare offset, as the log has it.
+
+
+def _ask(model: LanguageModel, passage: Passage) -> list[tuple[str, str]]:
+    if not any(message.role == USER for message in passage.messages):
+        return []
+    tries_left = _TRIES
+    while True:
+        try:
+            found = ask_for_lessons(model, passage.opening, passage.messages, passage.already_saved)
+            return [(lesson.quote, lesson.text) for lesson in found]
+        except BadReplyError as error:
+            tries_left -= 1
+            if error.final or not tries_left:
+                raise
+
+
+def _zone_named(name: str | None) -> tzinfo | None:
+    """By its name, or by its offset if the client knew no name for it."""
+    if not name:
+        return None
+    try:
+        return datetime.strptime(name, "%z").tzinfo if name[0] in "+-" else ZoneInfo(name)
+    except (LookupError, ValueError, OSError):
+        return UTC

@@ -1,0 +1,181 @@
+"""Taking everything out, a page at a time: the log itself, or what a person would read."""
+
+import heapq
+import re
+import secrets
+from collections import deque
+from collections.abc import Callable, Iterator
+
+import msgspec
+from msgspec.structs import replace
+
+from homelore.errors import ForbiddenError, InvalidError
+from homelore.indexes.dates import KeptDate
+from homelore.indexes.memory import digest
+from homelore.indexes.view import View
+from homelore.log import portable
+from homelore.log.entries import WITH_A_NOTE
+from homelore.operations.caller import Caller
+from homelore.operations.shared.occasions import couple, is_of_a_past_marriage
+from homelore.operations.shared.paging import BAD_CURSOR
+from homelore.operations.shared.presenting import entity_id, show
+from homelore.operations.table import operation
+from homelore.schema.exports import (
+    VERSION,
+    CachedExtraction,
+    ExportLine,
+    ExportPage,
+    FamilyDate,
+    MemoriesPage,
+    NextPage,
+    Outline,
+    StoredEntry,
+)
+from homelore.schema.notes import Note
+from homelore.schema.requests import Nothing
+
+PAGE_ROWS = 500
+_WITHHELD = "This version was private to another member, and was not exported."
+
+_Rows = Iterator[tuple[int, ExportLine | None]]  # None for a row that the caller doesn't get.
+_veiled: deque[tuple[str, str]] = deque(maxlen=1000)  # Handles, and the cursors they stand for.
+
+
+@operation("export")
+def export(caller: Caller, request: NextPage) -> ExportPage:
+    """The next lines of a lossless export: the log with its history, archive and purge marks, and
+    the caller's own conversations. Other members' private memories are left out."""
+    if caller.categories is not None:
+        raise ForbiddenError(
+            "This connection sees only some categories, so it can't export the log. "
+            "Export Markdown, or connect without categories."
+        )
+    if request.cursor is None:
+        keys = caller.household.log.import_secrets
+        header = ExportLine(VERSION, caller.now().isoformat(timespec="seconds"), keys)
+        return ExportPage((header,), "0:0")
+    cursor = dict(_veiled.copy()).get(request.cursor, request.cursor)
+    if caller.is_remote and cursor == request.cursor and not cursor.endswith(":0"):
+        raise InvalidError(BAD_CURSOR)  # Trying each number would find the gaps.
+    if not (place := re.fullmatch(rf"([0-{len(_PARTS) - 1}]):([0-9]{{1,18}})", cursor)):
+        raise InvalidError(BAD_CURSOR)
+    part = int(place[1])
+    after = int(place[2])
+    while rows := list(_PARTS[part](caller, after)):
+        after = rows[-1][0]
+        if lines := tuple(line for _, line in rows if line):
+            return ExportPage(lines, _shown_cursor(caller, f"{part}:{after}"))
+    if part + 1 < len(_PARTS):
+        return ExportPage((), f"{part + 1}:0")
+    return ExportPage((ExportLine(end=True),))
+
+
+def _shown_cursor(caller: Caller, cursor: str) -> str:
+    """A row's number counts others' private rows too, so it never leaves the machine."""
+    if not caller.is_remote:
+        return cursor
+    _veiled.append((handle := secrets.token_hex(16), cursor))
+    return handle
+
+
+def _entries(caller: Caller, after: int) -> _Rows:
+    database, purged = caller.household.database, caller.household.log.purged()
+    for sequence, follows, entry in portable.entries_after(database, after, PAGE_ROWS):
+        if entry.kind == "purge" and entry.target:
+            about = portable.entries_about(database, entry.target)
+            erased = tuple(replace(old, payload=None) for old in about if old.kind != "purge")
+            yield sequence, ExportLine(entry=entry, follows=follows, erased=erased)
+        elif (entry.target or entry.id) in purged or _is_hidden(caller, entry):
+            yield sequence, None
+        elif _is_anothers_secret(caller, entry):
+            yield sequence, ExportLine(entry=_withheld(entry), follows=follows)
+        else:
+            extraction = _extraction(caller, entry)
+            yield sequence, ExportLine(entry=entry, follows=follows, extraction=extraction)
+
+
+def _conversations(caller: Caller, after: int) -> _Rows:
+    rows = portable.conversations_after(caller.household.database, after, caller.member, PAGE_ROWS)
+    return ((sequence, ExportLine(conversation=row)) for sequence, row in rows)
+
+
+def _messages(caller: Caller, after: int) -> _Rows:
+    rows = portable.messages_after(caller.household.database, after, caller.member, PAGE_ROWS)
+    return ((sequence, ExportLine(message=row)) for sequence, row in rows)
+
+
+_PARTS: tuple[Callable[[Caller, int], _Rows], ...] = (_entries, _conversations, _messages)
+
+
+def _is_hidden(caller: Caller, entry: StoredEntry) -> bool:
+    """An entry goes with its memory or its edit. An edit that was erased is left out."""
+    household, about = caller.household, entry.target or entry.id
+    if made := household.catalog.edits.made.get(about):
+        return not caller.scope.admits_edit(made, household.memories)
+    return caller.visible(about) is None
+
+
+def _is_anothers_secret(caller: Caller, entry: StoredEntry) -> bool:
+    is_private = isinstance(entry.payload, dict) and bool(entry.payload.get("private"))
+    return is_private and entry.member != caller.member
+
+
+def _withheld(entry: StoredEntry) -> StoredEntry:
+    """A version from before a memory was made public. The later ones need it to stand on."""
+    blank = {"text": _WITHHELD, "author": "unknown", "created_at": entry.at, "private": True}
+    return replace(entry, payload=blank)
+
+
+def _extraction(caller: Caller, entry: StoredEntry) -> CachedExtraction | None:
+    if entry.kind not in WITH_A_NOTE:
+        return None
+    note, answers = msgspec.convert(entry.payload, Note), caller.household.answers
+    if (found := answers.extracted(note).extraction) is None:
+        return None
+    return CachedExtraction(answers.model_of(note), msgspec.to_builtins(found))
+
+
+@operation("export_memories")
+def export_memories(caller: Caller, request: NextPage) -> MemoriesPage:
+    """The next memories as they stand now, oldest first, in larger pages than list gives."""
+    last = caller.visible(request.cursor) if request.cursor else None
+    if request.cursor and last is None:
+        raise InvalidError(BAD_CURSOR)
+    with caller.looking() as view:
+        later = (m for m in view.memories.values() if last is None or m.order > last.order)
+        found = heapq.nsmallest(PAGE_ROWS, later, key=lambda memory: memory.order)
+        shown = tuple(show(memory, view, caller.moment()) for memory in found)
+    return MemoriesPage(shown, shown[-1].id if len(shown) == PAGE_ROWS else None)
+
+
+@operation("export_outline")
+def export_outline(caller: Caller, request: Nothing) -> Outline:
+    """The id of every person and pet, and every date of the family's, whenever it falls."""
+    with caller.looking() as view:
+        directory = view.directory
+        beings = [e for e, slots in view.about.items() if slots and directory.is_being(e)]
+        people = [entity_id(entity, view) for entity in sorted(beings, key=directory.name)]
+        together: dict[object, list[KeptDate]] = {}
+        for kept in view.dates.current():
+            if not is_of_a_past_marriage(kept, view):
+                together.setdefault((kept.month, kept.day, couple(kept, view)), []).append(kept)
+        dates = [_family_date(shared, view) for shared in together.values()]
+    dates.sort(key=lambda date: (date.month, date.day, date.entity, date.uid))
+    return Outline(tuple(people), tuple(dates))
+
+
+def _family_date(shared: list[KeptDate], view: View) -> FamilyDate:
+    kept = max(shared, key=lambda kept: (bool(kept.year), kept.memory.said))
+    whose = min(entity_id(one.entity, view) for one in shared)
+    which = f"{kept.memory.id} {kept.year} {kept.month} {kept.day}" if kept.once else ""
+    return FamilyDate(
+        uid=digest(whose, kept.occasion, which).hex(),
+        entity=" and ".join(sorted(view.directory.name(one.entity) for one in shared)),
+        occasion=kept.occasion,
+        month=kept.month,
+        day=kept.day,
+        known_since=kept.memory.note.created_at.isoformat(),
+        year=kept.year,
+        once=kept.once,
+        private=kept.memory.note.private,
+    )

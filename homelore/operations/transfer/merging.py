@@ -1,0 +1,265 @@
+"""Bringing in a lossless export, with its ids. In a file that has entries, the two are merged."""
+
+from datetime import datetime
+from typing import get_args
+
+import msgspec
+
+from homelore.errors import ForbiddenError, InvalidError, StorageError
+from homelore.indexes.answers import Extracted
+from homelore.indexes.written import without_copies
+from homelore.log import portable
+from homelore.log.entries import Draft, Entry, Kind
+from homelore.operations.caller import Caller
+from homelore.operations.table import operation
+from homelore.operations.transfer.adopting import as_own, require_ownable
+from homelore.schema import limits
+from homelore.schema.edits import AddProject, Edit, OfPage, RenameProject
+from homelore.schema.exports import ExportLine, StoredConversation, StoredEntry, StoredMessage
+from homelore.schema.members import OWNER
+from homelore.schema.notes import Note
+from homelore.schema.page_paths import PROFILE, checked_name, split_path
+from homelore.schema.periods import Period, exists
+from homelore.schema.replies import Imported, LineProblem
+from homelore.schema.requests import Import
+from homelore.understanding.extraction import Extraction
+
+_DAMAGED = "The line is not as Homelore exported it: {}. Export again."
+
+
+@operation("import_log", writes=True, destructive=True)
+def import_log(caller: Caller, request: Import) -> Imported:
+    """Store a batch of a lossless export's lines. An entry that is here already is skipped, the
+    later of two changes to a memory stands, and what was purged here stays purged. Nothing is
+    erased: a memory that was purged there only moves to the archive."""
+    if caller.categories is not None:
+        raise ForbiddenError(
+            "This connection sees only some categories, so it can't import an export. "
+            "Connect without categories."
+        )
+    if request.again:
+        raise InvalidError("An export keeps its ids, so it can't go in twice. Drop --again.")
+    with caller.household.writing:
+        merge = _Merge(caller, request.dry_run)
+        for record in request.records:
+            try:
+                merge.take(record.line, msgspec.convert(record.fields, ExportLine))
+            except (InvalidError, ForbiddenError) as error:
+                merge.errors.append(LineProblem(record.line, str(error)))
+            except (msgspec.ValidationError, ValueError, OverflowError) as error:
+                merge.errors.append(LineProblem(record.line, _DAMAGED.format(error)))
+        merge.flush()
+    return Imported(merge.imported, merge.skipped, tuple(merge.errors), tuple(merge.warnings))
+
+
+class _Merge:
+    """Gathers lines into as few transactions as their order allows. Counts are of memories."""
+
+    def __init__(self, caller: Caller, dry_run: bool) -> None:
+        self.imported = self.skipped = 0
+        self.errors: list[LineProblem] = []
+        self.warnings: list[LineProblem] = []
+        self._caller, self._household, self._dry_run = caller, caller.household, dry_run
+        self._speaks_for_all = caller.member == OWNER and not caller.is_remote
+        self._purged = self._household.log.purged()
+        self._drafts: list[Draft] = []
+        self._touched: set[str] = set()  # The ids and targets of those drafts.
+        self._extractions: list[tuple[Note, str, Extraction]] = []
+        self._talk: list[StoredConversation | StoredMessage] = []
+
+    def take(self, number: int, line: ExportLine) -> None:
+        if self._caller.is_remote:
+            line = as_own(self._caller, line)
+        if line.entry:
+            self._take_entry(number, line, line.entry)
+        elif line.conversation:
+            self._take_conversation(number, line.conversation)
+        elif line.message:
+            _instant(line.message.at)
+            self._talk.append(line.message)
+        elif line.version is None and not line.end:
+            raise ValueError("it holds nothing")
+        elif self._speaks_for_all and not self._dry_run:
+            self._household.log.learn_secrets(line.import_secrets)
+
+    def flush(self) -> None:
+        household = self._household
+        if not self._dry_run:
+            if self._drafts:
+                household.append(self._caller.stamp(), self._drafts)
+            for note, model, found in self._extractions:
+                if household.answers.extracted(note).extraction is None:
+                    household.keep_extraction(note, model, Extracted(found, stale=False))
+            if self._talk:
+                self._keep_talk()
+                household.to_consolidate.wake.set()
+        self._drafts, self._touched, self._extractions, self._talk = [], set(), [], []
+
+    def _take_conversation(self, number: int, row: StoredConversation) -> None:
+        self._require_own(row.member)
+        self._talk.append(row)
+        if row.erased and row.id in self._household.conversations.ids(erased=False):
+            message = (
+                f"Conversation {row.id} was erased where this export was made, and is kept here. "
+                f"To erase it, run `homelore conversation purge {row.id}`."
+            )
+            self.warnings.append(LineProblem(number, message))
+
+    def _take_entry(self, number: int, line: ExportLine, stored: StoredEntry) -> None:
+        if stored.kind == "purge" or not self._touched.isdisjoint({stored.id, stored.target}):
+            self.flush()  # This entry must come after those, or its fate depends on them.
+        entry = self._decoded(stored)
+        extraction = line.extraction and msgspec.convert(line.extraction.found, Extraction)
+        if extraction:
+            _check(extraction)
+        if (stored.target or stored.id) in self._purged:
+            self.skipped += stored.target is None
+            return
+        if entry.edit and not self._purged.isdisjoint(entry.edit.sources):
+            stored = msgspec.structs.replace(stored, payload=None)
+        elif entry.edit and (edit := without_copies(entry.edit, self._purged)) is not entry.edit:
+            stored = msgspec.structs.replace(stored, payload=edit)
+        if here := portable.entry_called(self._household.database, stored.id):
+            if (here.at, here.member) != (stored.at, stored.member):
+                raise InvalidError(f"Another entry here has the id {stored.id}. Save this anew.")
+            self.skipped += stored.kind == "remember"
+        else:
+            if self._caller.is_remote:
+                require_ownable(self._caller, entry)
+            self._require_own(stored.member, stored.target)
+            if stored.kind == "purge" and stored.target in self._household.memories:
+                self._archive(number, line, stored)
+                return
+            page = self._household.catalog.edits.made.get(stored.target or "")
+            if stored.kind == "purge" and page and isinstance(page.edit.change, OfPage):
+                message = (
+                    f"A version of {page.edit.change.path} was erased where this export was made, "
+                    "and is kept here. To erase it, use `homelore page erase`."
+                )
+                self.warnings.append(LineProblem(number, message))
+                return
+            if self._is_overtaken(line, stored):
+                message = f"Memory {stored.target} was changed here after this {stored.kind}."
+                self.warnings.append(LineProblem(number, f"{message} The later change stands."))
+                return
+            if stored.kind == "purge":
+                self._keep_mark(line, stored)
+                return
+            self._require_target(stored)
+            self._drafts.append(Draft(entry.kind, entry.note, entry.target, copy_of=stored))
+            self._touched |= {stored.id, stored.target or stored.id}
+            self.imported += stored.kind == "remember"
+        if extraction and line.extraction and entry.note and (not here or here == stored):
+            self._extractions.append((entry.note, line.extraction.model, extraction))
+
+    def _decoded(self, stored: StoredEntry) -> Entry:
+        if stored.kind not in get_args(Kind):
+            raise InvalidError(f"Entries of kind {stored.kind!r} are unknown. Upgrade Homelore.")
+        _instant(stored.at)
+        try:
+            entry = self._household.log.decode(stored)
+        except StorageError as error:
+            raise ValueError(error.__cause__) from None
+        if entry.note:
+            _check(entry.note)
+        if entry.edit:
+            _check_edit(entry.edit)
+        if (stored.kind in ("remember", "edit")) == bool(stored.target):
+            raise ValueError(f"the target doesn't fit a {stored.kind}")
+        return entry
+
+    def _require_own(self, member: str, target: str | None = None) -> None:
+        caller = self._caller
+        is_hidden = target in self._household.memories and not caller.visible(target or "")
+        if not self._speaks_for_all and (member != caller.member or is_hidden):
+            raise ForbiddenError("Only the owner may bring in what others said. Drop --as.")
+
+    def _require_target(self, stored: StoredEntry) -> None:
+        if stored.target is None or self._dry_run:  # A dry run has stored no earlier line.
+            return
+        if stored.kind == "undo":
+            undone = portable.entry_called(self._household.database, stored.target)
+            is_here = undone is not None and undone.kind == "edit"
+        else:
+            is_here = stored.target in self._household.memories
+        if not is_here:
+            raise InvalidError(f"It changes {stored.target}, which is not here. Mend that first.")
+
+    def _is_overtaken(self, line: ExportLine, stored: StoredEntry) -> bool:
+        """Clocks are compared only when the two files have parted ways."""
+        about = portable.entries_about(self._household.database, stored.target or "")
+        if len(about) < 2 or about[-1].id == line.follows:
+            return False
+        return _instant(about[-1].at) > _instant(stored.at)
+
+    def _archive(self, number: int, line: ExportLine, mark: StoredEntry) -> None:
+        """This may be the last copy, so only a person may erase it."""
+        memory = self._household.memories[mark.target or ""]
+        to_erase = f"To erase it for good, run `homelore archive purge {memory.id}`."
+        if memory.forgotten:
+            fate = f"Here it is in the archive. {to_erase}"
+        elif self._is_overtaken(line, mark):
+            fate = "It was changed here later, so it stays."
+        else:
+            fate = f"Here it {'would go' if self._dry_run else 'went'} to the archive. {to_erase}"
+            self._drafts.append(Draft("forget", target=memory.id))
+            self._touched.add(memory.id)
+        message = f"Memory {memory.id} was purged where this export was made. {fate}"
+        self.warnings.append(LineProblem(number, message))
+
+    def _keep_mark(self, line: ExportLine, mark: StoredEntry) -> None:
+        """Of a memory that was never here, so that no later import brings it in."""
+        household, target = self._household, mark.target
+        assert target
+        if not self._dry_run:
+            if any((old.target or old.id) != target or old.payload for old in line.erased):
+                raise ValueError("a purge mark brings only its own memory's envelopes")
+            rows = {row.id: row for row in (*line.erased, mark)}
+            if any(portable.entry_called(household.database, id_) for id_ in (target, *rows)):
+                raise InvalidError(
+                    f"Another entry here has an id of purged memory {target}. Leave this line out."
+                )
+            with household.database.transaction() as transaction:
+                for row in rows.values():
+                    household.log.insert(transaction, row)
+        self._purged.add(target)
+
+    def _keep_talk(self) -> None:
+        member = None if self._speaks_for_all else self._caller.member
+        with self._household.database.transaction() as transaction:
+            for row in self._talk:
+                if isinstance(row, StoredMessage):
+                    portable.add_message(transaction, row, member)
+                else:
+                    portable.add_conversation(transaction, row)
+
+
+def _instant(text: str) -> datetime:
+    moment = datetime.fromisoformat(text)
+    if moment.tzinfo is None:
+        raise ValueError(f"the time {text} has no offset")
+    return moment
+
+
+def _check_edit(edit: Edit) -> None:
+    match change := edit.change:
+        case OfPage():
+            if split_path(change.path)[0] == PROFILE and not edit.private:
+                raise ValueError("it writes on everyone's profile")
+            if len(change.text) > limits.PAGE_CHARACTERS:
+                raise ValueError("its page is too long")
+        case AddProject(name) | RenameProject(to=name):
+            checked_name(name)
+
+
+def _check(said: Note | Extraction) -> None:
+    """What was checked when it was first saved, since an export may have been edited by hand."""
+    ends = [*(link.ended for link in said.relations), *(fact.ended for fact in said.facts)]
+    for period in filter(None, [said.event_date, *ends]):
+        Period.from_iso(period)
+    if not all(exists(date.month, date.day, date.year) for date in said.dates):
+        raise ValueError("it has a date that doesn't exist")
+    if isinstance(said, Note):
+        _instant(said.created_at.isoformat())
+        if not said.author.strip() or not 0 < len(said.text) <= limits.TEXT_CHARACTERS:
+            raise ValueError("its text or author is empty or too long")
