@@ -19,22 +19,22 @@ from pathlib import Path
 from msgspec.structs import replace as replace_fields
 
 from homelore.errors import DamagedError, NoRoomError, StorageError
-from homelore.indexes.answers import Answers, Extracted
-from homelore.indexes.arrangement import Arrangement
-from homelore.indexes.backlog import Backlog
 from homelore.indexes.catalog import Catalog
-from homelore.indexes.checking import damaged, lost_file, rebuild, require_sound_log
-from homelore.indexes.errands import Errands
-from homelore.indexes.gate import Gate
+from homelore.indexes.filing.arrangement import Arrangement
+from homelore.indexes.filing.written import pages_without
 from homelore.indexes.memory import Memory
-from homelore.indexes.messages import MessageIndex
-from homelore.indexes.precedence import PRECEDENCE
+from homelore.indexes.pacing.backlog import Backlog
+from homelore.indexes.pacing.errands import Errands
+from homelore.indexes.pacing.gate import Gate
+from homelore.indexes.pacing.precedence import PRECEDENCE
 from homelore.indexes.replay import after, read_note
-from homelore.indexes.tables import mend_tables
-from homelore.indexes.text import TextIndex
-from homelore.indexes.vectors import Vectors
+from homelore.indexes.stored.answers import Answers, Extracted
+from homelore.indexes.stored.checking import damaged, lost_file, rebuild, require_sound_log
+from homelore.indexes.stored.messages import MessageIndex
+from homelore.indexes.stored.tables import mend_tables
+from homelore.indexes.stored.text import TextIndex
+from homelore.indexes.stored.vectors import Vectors
 from homelore.indexes.view import Scope
-from homelore.indexes.written import pages_without
 from homelore.log import files
 from homelore.log.backups import Backups
 from homelore.log.conversations import Conversations

@@ -16,8 +16,8 @@ from homelore.understanding.words import word_set
 
 HEADER = '"""Every fitted weight. `python -m benchmarks.fitting` writes this file."""\n'
 MODELS = {
-    "SAME_ATTRIBUTE": "The log odds that two attributes are one: see indexes/drift.py.",
-    "SEQUEL": "The log odds that a note gives a fact a new value: see indexes/sequels.py.",
+    "SAME_ATTRIBUTE": "The log odds that two attributes are one: see indexes/knowledge/drift.py.",
+    "SEQUEL": "The log odds that a note changes a fact: see indexes/knowledge/sequels.py.",
     "RELEVANCE": "How much each signal counts in a memory's rank: see search/signals.py.",
     "NEWS": "What speaks for a later note being the real answer: see search/news.py.",
     "CONFIDENCE": "The log odds that the best memory answers: see search/confidence.py.",

@@ -8,9 +8,9 @@ import numpy as np
 
 from benchmarks.fitting.regression import Choice
 from benchmarks.fitting.samples import Row, Sample, quotes
-from homelore.indexes import drift, sequels
+from homelore.indexes.knowledge import drift, sequels
+from homelore.indexes.knowledge.timeline import Statement
 from homelore.indexes.memory import Memory
-from homelore.indexes.timeline import Statement
 from homelore.indexes.view import View
 from homelore.operations import perform
 from homelore.operations.memories.recall import ask

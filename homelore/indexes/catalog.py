@@ -4,12 +4,12 @@ import threading
 from collections.abc import Collection, Iterable, Mapping
 from itertools import count
 
-from homelore.indexes.arrangement import Arrangement
-from homelore.indexes.backlog import Backlog
 from homelore.indexes.edits import Edits, Made
+from homelore.indexes.filing.arrangement import Arrangement
 from homelore.indexes.memory import Memory
-from homelore.indexes.precedence import PRECEDENCE
-from homelore.indexes.vectors import Embedded, Vectors
+from homelore.indexes.pacing.backlog import Backlog
+from homelore.indexes.pacing.precedence import PRECEDENCE
+from homelore.indexes.stored.vectors import Embedded, Vectors
 from homelore.indexes.view import Scope, View
 from homelore.log.entries import Entry
 from homelore.schema.edits import Edit

@@ -4,8 +4,8 @@ import logging
 from collections.abc import Mapping
 from dataclasses import replace
 
-from homelore.indexes.answers import Answers
 from homelore.indexes.memory import Memory
+from homelore.indexes.stored.answers import Answers
 from homelore.log.entries import Entry
 from homelore.schema.notes import Note
 from homelore.schema.readings import Reading

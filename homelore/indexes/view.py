@@ -10,19 +10,19 @@ from collections.abc import Callable, Iterable, Mapping
 from itertools import chain, islice
 from typing import Any, NamedTuple, TypeVar, TypeVarTuple, cast
 
-from homelore.indexes.acquaintance import Acquaintance
-from homelore.indexes.claims import Claims, Tally
 from homelore.indexes.columns import Columns
-from homelore.indexes.dates import Dates
-from homelore.indexes.directory import Directory, Meant
 from homelore.indexes.edits import Made
-from homelore.indexes.facts import Facts
-from homelore.indexes.graph import Graph
-from homelore.indexes.links import Links, link
+from homelore.indexes.filing.shelves import Shelves
+from homelore.indexes.knowledge.dates import Dates
+from homelore.indexes.knowledge.facts import Facts
+from homelore.indexes.knowledge.graph import Graph
 from homelore.indexes.memory import Memory
-from homelore.indexes.rulings import Rulings
-from homelore.indexes.shelves import Shelves
-from homelore.indexes.vectors import Vectors
+from homelore.indexes.people.acquaintance import Acquaintance
+from homelore.indexes.people.claims import Claims, Tally
+from homelore.indexes.people.directory import Directory, Meant
+from homelore.indexes.people.links import Links, link
+from homelore.indexes.people.rulings import Rulings
+from homelore.indexes.stored.vectors import Vectors
 from homelore.schema.categories import in_category
 from homelore.schema.edits import Edit
 from homelore.schema.notes import Note

@@ -12,8 +12,8 @@ from homelore.auth.households import Households
 from homelore.auth.members import Identity
 from homelore.errors import NotFoundError, UnavailableError
 from homelore.household import Household
+from homelore.indexes.knowledge.timeline import AsOf
 from homelore.indexes.memory import Memory
-from homelore.indexes.timeline import AsOf
 from homelore.indexes.view import Scope, View
 from homelore.log.entries import Entry, Stamp
 from homelore.schema.limits import NAME_CHARACTERS

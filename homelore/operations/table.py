@@ -9,7 +9,7 @@ from typing import Any, TypeVar, get_type_hints
 import msgspec
 
 from homelore.errors import DamagedError, ForbiddenError, NotFoundError, StorageError, without_paths
-from homelore.indexes.precedence import PRECEDENCE
+from homelore.indexes.pacing.precedence import PRECEDENCE
 from homelore.operations.arguments import parse_arguments
 from homelore.operations.caller import Caller
 from homelore.schema.notes import Record

@@ -1,6 +1,6 @@
 """Every fitted weight. `python -m benchmarks.fitting` writes this file."""
 
-# The log odds that two attributes are one: see indexes/drift.py.
+# The log odds that two attributes are one: see indexes/knowledge/drift.py.
 SAME_ATTRIBUTE = {
     "attributes_alike": 0.94,
     "bias": -6.61,
@@ -21,7 +21,7 @@ SAME_ATTRIBUTE = {
     "values_alike": 2.34,
 }
 
-# The log odds that a note gives a fact a new value: see indexes/sequels.py.
+# The log odds that a note changes a fact: see indexes/knowledge/sequels.py.
 SEQUEL = {
     "attribute_fits": 1.6,
     "attribute_fits_a_word": 0.84,

@@ -1,7 +1,8 @@
 """Whether a later note is the real answer, where no fact links it to the best match.
 
 "The garage code is 4417" fits the question best. "Reprogrammed it, 7351 opens it" answers it.
-This only changes the order. A note is marked as superseded on firmer grounds: see indexes/facts.py.
+This only changes the order. A note is marked as superseded on firmer grounds:
+see indexes/knowledge/facts.py.
 """
 
 from collections import Counter
@@ -10,8 +11,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from homelore.indexes.knowledge.timeline import AsOf
 from homelore.indexes.memory import Memory
-from homelore.indexes.timeline import AsOf
 from homelore.indexes.view import View
 from homelore.models.embedder import Floats
 from homelore.search.question import Question

@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from homelore.indexes import standing
-from homelore.indexes.drift import Topic
+from homelore.indexes.knowledge import standing
+from homelore.indexes.knowledge.drift import Topic
+from homelore.indexes.knowledge.timeline import AsOf, Statement, Timeline
 from homelore.indexes.memory import Memory
-from homelore.indexes.text import TextIndex
-from homelore.indexes.timeline import AsOf, Statement, Timeline
+from homelore.indexes.stored.text import TextIndex
 from homelore.indexes.view import View
 from homelore.schema.weights import NEWS
 from homelore.search import news

@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from homelore.indexes.columns import Slots, top
-from homelore.indexes.drift import Topic
+from homelore.indexes.knowledge.drift import Topic
 from homelore.indexes.memory import Memory
-from homelore.indexes.text import TextIndex
+from homelore.indexes.stored.text import TextIndex
 from homelore.indexes.view import View
 from homelore.models.embedder import Floats
 from homelore.schema.weights import RELEVANCE

@@ -4,7 +4,7 @@ import numpy as np
 
 from homelore.indexes.columns import top
 from homelore.indexes.memory import Memory
-from homelore.indexes.text import TextIndex
+from homelore.indexes.stored.text import TextIndex
 from homelore.indexes.view import View
 from homelore.understanding.words import key_terms
 

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from homelore.indexes.knowledge.standing import changes
+from homelore.indexes.knowledge.timeline import AsOf
 from homelore.indexes.memory import Memory, digest
-from homelore.indexes.standing import changes
-from homelore.indexes.timeline import AsOf
 from homelore.indexes.view import View
 from homelore.schema.edits import Summarise
 from homelore.schema.wording import whose

@@ -3,8 +3,8 @@
 from collections import Counter, deque
 
 from homelore.household import Household
-from homelore.indexes.answers import Extracted
 from homelore.indexes.memory import Memory
+from homelore.indexes.stored.answers import Extracted
 from homelore.models.language import BadReplyError, LanguageModel, load_language_model
 from homelore.settings import Settings
 from homelore.understanding.extraction import extract

@@ -5,7 +5,7 @@ from contextlib import closing
 
 import pytest
 
-from homelore.indexes.checking import examine
+from homelore.indexes.stored.checking import examine
 from homelore.log import files
 from homelore.log.backups import Backups, copies_in
 from homelore.log.migrations import MIGRATIONS, format_version

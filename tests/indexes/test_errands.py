@@ -1,6 +1,6 @@
 """Work that a save would like done first."""
 
-from homelore.indexes.errands import MOST_AT_ONCE, Errands
+from homelore.indexes.pacing.errands import MOST_AT_ONCE, Errands
 
 
 def test_only_so_many_run_at_once_and_a_failure_frees_its_place():

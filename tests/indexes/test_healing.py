@@ -1,6 +1,7 @@
 import pytest
 
-from homelore.indexes import replay, text
+from homelore.indexes import replay
+from homelore.indexes.stored import text
 from homelore.schema.readings import Reading
 
 DAMAGE = [

@@ -5,8 +5,8 @@ from contextlib import closing
 import pytest
 
 from homelore.errors import ForbiddenError, InvalidError, NotFoundError, StorageError
-from homelore.indexes.answers import Extracted
 from homelore.indexes.memory import digest
+from homelore.indexes.stored.answers import Extracted
 from homelore.indexes.view import Scope
 from homelore.log.database import Database
 from homelore.operations import OPERATIONS

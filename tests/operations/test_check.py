@@ -11,7 +11,7 @@ import pytest
 from benchmarks.faults.damage import flips
 from benchmarks.faults.site import check
 from homelore.errors import DamagedError
-from homelore.indexes.answers import Extracted
+from homelore.indexes.stored.answers import Extracted
 from homelore.log import files
 from homelore.understanding.extraction import Extraction
 from tests.cli.command_line import files_under

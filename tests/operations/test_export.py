@@ -3,7 +3,7 @@ from datetime import timedelta
 import pytest
 
 from homelore.errors import ForbiddenError
-from homelore.indexes.answers import Extracted
+from homelore.indexes.stored.answers import Extracted
 from homelore.operations.transfer import exporting
 from homelore.schema.notes import Fact
 from homelore.understanding.extraction import Extraction

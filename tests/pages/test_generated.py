@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 from homelore.errors import ForbiddenError, HomeloreError, NotFoundError
-from homelore.indexes.shelves import FOREMOST, Foremost
+from homelore.indexes.filing.shelves import FOREMOST, Foremost
 from homelore.schema import limits
 from homelore.schema.markup import CITATION, LINK
 from tests.support.paging import erik, introduce, paths, read, write, written

@@ -5,7 +5,7 @@ from datetime import date, timedelta
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from homelore.indexes.dates import KeptDate
+from homelore.indexes.knowledge.dates import KeptDate
 from homelore.schema.periods import Period, exists, falls_on
 from homelore.understanding.when import WEEKDAYS, find_times, parse_period, with_digits
 

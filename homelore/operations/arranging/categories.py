@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable
 
 from homelore.errors import InvalidError, NotFoundError
-from homelore.indexes.arrangement import Arrangement
+from homelore.indexes.filing.arrangement import Arrangement
 from homelore.indexes.memory import Memory
 from homelore.indexes.view import View
 from homelore.log.entries import Draft

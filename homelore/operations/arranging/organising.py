@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
 
 from homelore.errors import ForbiddenError
-from homelore.indexes.arrangement import Arrangement
+from homelore.indexes.filing.arrangement import Arrangement
 from homelore.operations.caller import Caller
 from homelore.operations.shared.presenting import ROOM, Shown, fitting
 

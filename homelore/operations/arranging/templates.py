@@ -6,7 +6,7 @@ from typing import TypeVar
 from msgspec.structs import replace
 
 from homelore.errors import InvalidError, NotFoundError
-from homelore.indexes.arrangement import Arrangement
+from homelore.indexes.filing.arrangement import Arrangement
 from homelore.operations.arranging.organising import (
     arrangement_of,
     hint,

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import get_args
 
 from homelore.errors import InvalidError, NotFoundError
-from homelore.indexes import usage
+from homelore.indexes.filing import usage
 from homelore.indexes.view import View
 from homelore.operations.arranging.organising import (
     arrangement_of,

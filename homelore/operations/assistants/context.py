@@ -7,10 +7,10 @@ from itertools import islice
 from pathlib import PurePath
 from weakref import WeakKeyDictionary
 
-from homelore.indexes import standing
+from homelore.indexes.filing.shelves import FOREMOST, by_weight
+from homelore.indexes.knowledge import standing
+from homelore.indexes.knowledge.timeline import AsOf
 from homelore.indexes.memory import Memory
-from homelore.indexes.shelves import FOREMOST, by_weight
-from homelore.indexes.timeline import AsOf
 from homelore.indexes.view import View
 from homelore.operations.caller import Caller
 from homelore.operations.pages.library import Library

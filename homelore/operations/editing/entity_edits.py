@@ -3,8 +3,8 @@
 from collections.abc import Callable
 
 from homelore.errors import InvalidError
-from homelore.indexes.ancestry import descends
 from homelore.indexes.memory import Memory
+from homelore.indexes.people.ancestry import descends
 from homelore.indexes.view import View
 from homelore.operations.caller import Caller
 from homelore.operations.shared.amending import make_edit

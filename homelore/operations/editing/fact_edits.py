@@ -3,7 +3,7 @@
 import regex
 
 from homelore.errors import InvalidError, NotFoundError
-from homelore.indexes.timeline import Statement, same_value
+from homelore.indexes.knowledge.timeline import Statement, same_value
 from homelore.indexes.view import View
 from homelore.operations.caller import Caller
 from homelore.operations.editing.review import dismiss_if_open, open_item

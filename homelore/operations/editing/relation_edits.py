@@ -1,9 +1,9 @@
 """Adding, changing, ending and removing one relation."""
 
 from homelore.errors import InvalidError, NotFoundError
-from homelore.indexes.amendments import SINCE, Edge, same_relation
-from homelore.indexes.ancestry import descends
-from homelore.indexes.identity import role_of_label
+from homelore.indexes.people.amendments import SINCE, Edge, same_relation
+from homelore.indexes.people.ancestry import descends
+from homelore.indexes.people.identity import role_of_label
 from homelore.indexes.view import View
 from homelore.operations.caller import Caller
 from homelore.operations.editing.stating import Whom, state, whom

@@ -4,8 +4,8 @@ None of these is in a tool set. What an assistant forgets, a person can always r
 """
 
 from homelore.errors import ForbiddenError, InvalidError, StorageError
+from homelore.indexes.filing.written import change_of, pages_without
 from homelore.indexes.memory import Memory
-from homelore.indexes.written import change_of, pages_without
 from homelore.log.entries import Draft
 from homelore.operations.caller import Caller
 from homelore.operations.shared.erasing import backups_holding

@@ -2,7 +2,7 @@
 
 from homelore.errors import UnavailableError
 from homelore.household import Household
-from homelore.indexes.timeline import AsOf
+from homelore.indexes.knowledge.timeline import AsOf
 from homelore.indexes.view import Scope, View
 from homelore.operations.caller import Caller
 from homelore.operations.shared.narrowing import filters_of, passing

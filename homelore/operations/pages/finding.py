@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import TypeVar
 
-from homelore.indexes.shelves import by_weight
+from homelore.indexes.filing.shelves import by_weight
 from homelore.operations.caller import Caller
 from homelore.operations.pages.library import Library
 from homelore.operations.pages.subjects import Subject

@@ -8,11 +8,11 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from homelore.errors import ForbiddenError, InvalidError
-from homelore.indexes.arrangement import Arrangement
 from homelore.indexes.edits import Made
-from homelore.indexes.projects import Project, Registry
+from homelore.indexes.filing.arrangement import Arrangement
+from homelore.indexes.filing.projects import Project, Registry
+from homelore.indexes.filing.written import change_of, text_of, unreplaced
 from homelore.indexes.view import View
-from homelore.indexes.written import change_of, text_of, unreplaced
 from homelore.operations.caller import Caller
 from homelore.operations.pages import subjects
 from homelore.operations.pages.subjects import Subject, bearers

@@ -1,7 +1,7 @@
 """Listing the projects, and telling the registry what it can't work out for itself."""
 
 from homelore.errors import InvalidError, NotFoundError
-from homelore.indexes.projects import Project, Registry
+from homelore.indexes.filing.projects import Project, Registry
 from homelore.operations.caller import Caller
 from homelore.operations.pages.finding import one_reply
 from homelore.operations.pages.library import Library

@@ -4,9 +4,9 @@ from bisect import bisect_right
 from collections.abc import Iterator
 
 from homelore.errors import NotFoundError
-from homelore.indexes.timeline import AsOf
+from homelore.indexes.filing.written import unreplaced, version_of
+from homelore.indexes.knowledge.timeline import AsOf
 from homelore.indexes.view import View
-from homelore.indexes.written import unreplaced, version_of
 from homelore.log.entries import Entry
 from homelore.operations.caller import Caller
 from homelore.operations.editing.history import history_page

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from homelore.indexes.projects import Project, Registry
+from homelore.indexes.filing.projects import Project, Registry
 from homelore.indexes.view import View
 from homelore.operations.shared.pointing import is_known
 from homelore.operations.shared.presenting import entity_id

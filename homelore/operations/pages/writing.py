@@ -6,8 +6,8 @@ from itertools import groupby, islice
 from typing import NamedTuple
 
 from homelore.errors import ConflictError, ForbiddenError, InvalidError, NotFoundError
+from homelore.indexes.filing.written import UNWRITTEN, change_of, text_of, version_of
 from homelore.indexes.view import View
-from homelore.indexes.written import UNWRITTEN, change_of, text_of, version_of
 from homelore.log.entries import Draft
 from homelore.operations.caller import Caller
 from homelore.operations.pages.library import Library, Part

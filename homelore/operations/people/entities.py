@@ -4,9 +4,9 @@ from collections import Counter, deque
 from collections.abc import Callable, Iterable
 
 from homelore.errors import NotFoundError
-from homelore.indexes.amendments import canonical
-from homelore.indexes.lookalikes import lookalikes
-from homelore.indexes.timeline import AsOf
+from homelore.indexes.knowledge.timeline import AsOf
+from homelore.indexes.people.amendments import canonical
+from homelore.indexes.people.lookalikes import lookalikes
 from homelore.indexes.view import View
 from homelore.log.entries import Entry
 from homelore.operations.caller import Caller

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from homelore.indexes.timeline import AsOf
+from homelore.indexes.knowledge.timeline import AsOf
 from homelore.indexes.view import View
 from homelore.operations.caller import Caller
 from homelore.operations.shared.blanks import blanks

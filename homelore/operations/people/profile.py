@@ -1,6 +1,6 @@
 """All that is known about one person, pet or thing."""
 
-from homelore.indexes.asking import near_misses
+from homelore.indexes.people.asking import near_misses
 from homelore.indexes.view import View
 from homelore.operations.caller import Caller
 from homelore.operations.shared.blanks import blanks

@@ -11,7 +11,7 @@ from homelore.auth.households import Households
 from homelore.auth.rosters import enrol, read_roster, save_roster
 from homelore.errors import DamagedError, ForbiddenError, InvalidError, StorageError
 from homelore.household import Household
-from homelore.indexes.checking import examine, lost_file, rebuild, report
+from homelore.indexes.stored.checking import examine, lost_file, rebuild, report
 from homelore.log import files, salvage
 from homelore.log.backups import Backups, fault_in, record_folder
 from homelore.operations.caller import Caller

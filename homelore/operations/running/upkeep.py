@@ -7,7 +7,7 @@ from msgspec.structs import asdict, replace
 
 from homelore import __version__
 from homelore.errors import ForbiddenError
-from homelore.indexes.backlog import Backlog
+from homelore.indexes.pacing.backlog import Backlog
 from homelore.operations.caller import Caller
 from homelore.operations.table import operation
 from homelore.schema.album import Health

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from datetime import date
 
-from homelore.indexes.arrangement import Arrangement
+from homelore.indexes.filing.arrangement import Arrangement
 from homelore.indexes.view import View
 from homelore.schema.glossary import term_key
 from homelore.schema.kin import trade_of_label

@@ -5,10 +5,10 @@ from functools import partial
 from itertools import pairwise
 from typing import NamedTuple
 
-from homelore.indexes.dates import KeptDate, unread_item
-from homelore.indexes.lookalikes import lookalikes
+from homelore.indexes.knowledge.dates import KeptDate, unread_item
+from homelore.indexes.knowledge.standing import spell
 from homelore.indexes.memory import Memory
-from homelore.indexes.standing import spell
+from homelore.indexes.people.lookalikes import lookalikes
 from homelore.indexes.view import View
 from homelore.operations.shared import remedies
 from homelore.operations.shared.pointing import known_entities

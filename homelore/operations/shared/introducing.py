@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 from datetime import date
 
-from homelore.indexes.someone import Someone
-from homelore.indexes.timeline import AsOf
+from homelore.indexes.knowledge.timeline import AsOf
+from homelore.indexes.people.someone import Someone
 from homelore.indexes.view import View
 from homelore.operations.shared.presenting import entity_id, ties
 from homelore.operations.shared.profile_parts import facts_of, relations_of

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from datetime import date
 
-from homelore.indexes.dates import KeptDate
+from homelore.indexes.knowledge.dates import KeptDate
 from homelore.indexes.view import View
 from homelore.schema.periods import Period
 from homelore.schema.replies import Occurrence

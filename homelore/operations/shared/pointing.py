@@ -4,9 +4,9 @@ from collections.abc import Iterable, Iterator
 from typing import TypeVar
 
 from homelore.errors import InvalidError, NotFoundError
-from homelore.indexes.asking import asked_for, near_misses
-from homelore.indexes.directory import Meant
 from homelore.indexes.memory import Memory
+from homelore.indexes.people.asking import asked_for, near_misses
+from homelore.indexes.people.directory import Meant
 from homelore.indexes.view import View
 from homelore.operations.caller import Caller
 from homelore.operations.shared.presenting import candidates

@@ -7,9 +7,9 @@ from typing import TypeVar
 
 import msgspec
 
-from homelore.indexes import standing
+from homelore.indexes.knowledge import standing
+from homelore.indexes.knowledge.timeline import AsOf
 from homelore.indexes.memory import Memory
-from homelore.indexes.timeline import AsOf
 from homelore.indexes.view import View
 from homelore.schema import limits
 from homelore.schema.kin import INVERSE, word_for

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from homelore.indexes import standing
-from homelore.indexes.amendments import SINCE, Edge, canonical, edge_of_tie, same_relation
-from homelore.indexes.timeline import AsOf, Statement, Timeline, value_key
+from homelore.indexes.knowledge import standing
+from homelore.indexes.knowledge.timeline import AsOf, Statement, Timeline, value_key
+from homelore.indexes.people.amendments import SINCE, Edge, canonical, edge_of_tie, same_relation
 from homelore.indexes.view import View
 from homelore.operations.shared.presenting import entity_id
 from homelore.schema.kin import FAMILY_ROLES, INVERSE, kin_of_label, label_of_role

@@ -10,7 +10,7 @@ import msgspec
 from msgspec.structs import replace
 
 from homelore.errors import ForbiddenError, InvalidError
-from homelore.indexes.dates import KeptDate
+from homelore.indexes.knowledge.dates import KeptDate
 from homelore.indexes.memory import digest
 from homelore.indexes.view import View
 from homelore.log import portable

@@ -6,8 +6,8 @@ from typing import get_args
 import msgspec
 
 from homelore.errors import ForbiddenError, InvalidError, StorageError
-from homelore.indexes.answers import Extracted
-from homelore.indexes.written import without_copies
+from homelore.indexes.filing.written import without_copies
+from homelore.indexes.stored.answers import Extracted
 from homelore.log import portable
 from homelore.log.entries import Draft, Entry, Kind
 from homelore.operations.caller import Caller

@@ -1,0 +1,1 @@
+"""Where things are filed: categories, tags, terms, projects and pages."""

@@ -1,0 +1,1 @@
+"""What is known of each entity over time: facts, relations and dates."""

@@ -1,0 +1,1 @@
+"""When work runs, and what waits for what."""

@@ -1,0 +1,1 @@
+"""Who is who: names, namesakes, the family tree, and whom each memory is about."""

@@ -1,0 +1,181 @@
+"""What the edits that a view sees say of who is who, in the terms that its directory works in."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping
+from functools import cached_property
+from typing import NamedTuple
+
+from homelore.indexes.edits import Made
+from homelore.indexes.memory import Memory, Moment
+from homelore.indexes.people.identity import (
+    EXACTLY,
+    SECOND,
+    Claim,
+    Named,
+    Parted,
+    Same,
+    Titled,
+    Typed,
+    one_person,
+)
+from homelore.schema import edits
+from homelore.schema.edits import Anchor
+from homelore.schema.readings import SUBJECT
+from homelore.understanding.references import FAMILY, Reference, name_key, parse_reference
+
+
+class Spot(NamedTuple):
+    """What an anchor comes to: a name, and when it was said."""
+
+    reference: Reference
+    said: Moment
+
+    @property
+    def key(self) -> str:
+        return self.reference.base.removeprefix(EXACTLY)
+
+    @property
+    def exactly(self) -> Reference:
+        """It is not to be taken for a namesake, whatever the note around it says."""
+        if self.reference.steps or self.key.startswith(SECOND):
+            return self.reference
+        return Reference(EXACTLY + self.key)
+
+
+class Rulings:
+    """Edits are taken in order, so an anchor means whom it meant when its edit was made."""
+
+    def __init__(
+        self, seen: list[Made], memories: Mapping[str, Memory], admits: Callable[[Memory], bool]
+    ) -> None:
+        self.claims: list[tuple[Claim, Moment]] = []
+        self.placed: list[tuple[Made, dict[Anchor, Spot]]] = []
+        self.adrift: list[tuple[Made, Anchor]] = []  # No note of their time has that name now.
+        self.moved_by: dict[tuple[str, str], str] = {}  # From a memory and a name to an edit.
+        self._memories, self._admits = memories, admits
+        self._sought: set[Reference] = set()  # In other notes, since their own has lost them.
+        self._ever_moved: set[tuple[str, str]] = set()
+        self._pins: dict[str, dict[str, Reference]] = defaultdict(dict)
+        self._chosen: dict[str, str] = {}
+        for made in seen:
+            self._take(made)
+
+    @property
+    def changes_relations(self) -> bool:
+        return any(isinstance(made.edit.change, edits.OfRelation) for made, _ in self.placed)
+
+    def references(self, memory: Memory) -> dict[str, Reference]:
+        """Every name in a memory, with those that were moved pointing where they were put."""
+        found = memory.references()
+        for name, pin in self._pins.get(memory.id, {}).items():
+            found[name] = pin
+        return found
+
+    def spot(self, anchor: Anchor) -> Spot | None:
+        memory = self._memories[anchor.memory]
+        if memory.forgotten:
+            return None
+        reference = self.references(memory).get(anchor.name)
+        if anchor.name in (FAMILY, SUBJECT):
+            reference = reference or Reference(anchor.name)
+        if reference and anchor.bearer:
+            reference = Reference((EXACTLY, SECOND)[anchor.bearer > 1] + reference.base)
+        return Spot(reference, memory.said) if reference else None
+
+    def leans_on(self, memory: Memory) -> bool:
+        """Whether this memory may be what keeps an edit in force, or could bring one back."""
+        return bool(self._sought) and not self._sought.isdisjoint(memory.references().values())
+
+    def _spot_elsewhere(self, anchor: Anchor, made: Made) -> Spot | None:
+        """An edit outlives its note while another, saved before the edit, has the same name."""
+        if anchor.bearer or (anchor.memory, anchor.name) in self._ever_moved:
+            return None  # The name alone would mean their namesake.
+        memory = self._memories[anchor.memory]
+        plain = parse_reference(anchor.name, memory.note.author)
+        reference = memory.references().get(anchor.name, plain)
+        self._sought.add(reference)
+        is_kept = anchor.name == FAMILY or any(
+            other.slot < made.sequence and (other.id, name) not in self.moved_by
+            for other, name in self._uses.get(reference, ())
+        )
+        return Spot(reference, memory.said) if is_kept else None
+
+    @cached_property
+    def _uses(self) -> dict[Reference, list[tuple[Memory, str]]]:
+        found = defaultdict(list)
+        for memory in self._memories.values():
+            if not memory.forgotten and self._admits(memory):
+                for name, reference in memory.references().items():
+                    found[reference].append((memory, name))
+        return found
+
+    def _take(self, made: Made) -> None:
+        change = made.edit.change
+        spots = {anchor: spot for anchor in change.anchors if (spot := self.spot(anchor))}
+        moved = change.mentions if isinstance(change, edits.Move | edits.SplitMemories) else ()
+        self._ever_moved.update((mention.memory, mention.name) for mention in moved)
+        if moved and spots.keys().isdisjoint(moved):
+            return  # There is nothing left to move.
+        for lost in [one for one in change.anchors if one not in spots and one not in moved]:
+            if not (spot := self._spot_elsewhere(lost, made)):
+                self.adrift.append((made, lost))
+                return
+            spots[lost] = spot
+        self.placed.append((made, spots))
+        match change:
+            case edits.Move(to=to):
+                self._pin(made, [one for one in moved if one in spots], spots[to].exactly)
+            case edits.SplitMemories(name=name, type=type_):
+                key, first = name_key(name), min(spot.said for spot in spots.values())
+                self.claims.append((Named(key, name, type_), first))
+                self.claims += [(Parted(key, spot.key), first) for spot in spots.values()]
+                self._pin(made, list(spots), Reference(EXACTLY + key))
+            case edits.SplitName(name=name):
+                key = name_key(name)
+                self.claims = [
+                    (claim, moment)
+                    for claim, moment in self.claims
+                    if not (isinstance(claim, Same) and key in (claim.one, claim.other))
+                ]
+                self.claims.append((Parted(key), made.moment))
+            case _:
+                self.claims += [(claim, made.moment) for claim in self._claims(change, spots)]
+
+    def _pin(self, made: Made, mentions: list[Anchor], reference: Reference) -> None:
+        for mention in mentions:
+            self._pins[mention.memory][mention.name] = reference
+            self.moved_by[mention.memory, mention.name] = made.id
+
+    def _claims(self, change: edits.Change, spots: dict[Anchor, Spot]) -> Iterator[Claim]:
+        match change:
+            case edits.Rename(who, name):
+                self._chosen[spots[who].key] = name
+                yield from _also_called(spots[who], name)
+                yield Titled(name_key(name), name)
+            case edits.AddAlias(who, alias):
+                yield from _also_called(spots[who], alias)
+            case edits.Retype(who, type_):
+                yield Typed(spots[who].key, type_)
+            case edits.Merge(who, into):
+                other, named = sorted(
+                    (spots[who], spots[into]), key=lambda s: not s.reference.steps
+                )
+                yield from _joined(named.key, other)
+                if not other.reference.steps:
+                    yield Titled(named.key, self._chosen.get(named.key))
+            case edits.KeepApart(who, other_one):
+                if not (spots[who].reference.steps or spots[other_one].reference.steps):
+                    yield Parted(spots[who].key, spots[other_one].key)
+
+
+def _also_called(spot: Spot, name: str) -> Iterator[Claim]:
+    yield Named(name_key(name), name, declared=bool(spot.reference.steps))
+    yield from _joined(name_key(name), spot)
+
+
+def _joined(key: str, other: Spot) -> Iterator[Claim]:
+    """To say that "my sister" is Bea is to give a relation."""
+    if other.reference.steps:
+        yield from one_person(Reference(key), key, other.reference, "")
+    else:
+        yield Same(key, other.key)

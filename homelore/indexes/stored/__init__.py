@@ -1,0 +1,1 @@
+"""The derived tables that are kept in the file, and checking them."""

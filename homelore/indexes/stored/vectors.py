@@ -1,0 +1,224 @@
+"""One embedding model's vectors: kept in the file under its name, and searched in memory."""
+
+import sqlite3
+from collections.abc import Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from itertools import chain
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from homelore.indexes.columns import Slots, top, with_room
+from homelore.indexes.memory import Memory, digest
+from homelore.indexes.pacing.precedence import PRECEDENCE
+from homelore.indexes.stored.answers import keep_digests
+from homelore.log.database import Database
+from homelore.models.embedder import Embedder, Floats
+from homelore.understanding.terms import topic_phrase
+
+SCHEMA = """
+    CREATE TABLE IF NOT EXISTS vectors (
+        model    TEXT NOT NULL,
+        digest   BLOB NOT NULL,  -- Of the text that was embedded.
+        vector   BLOB NOT NULL,  -- Little-endian float32.
+        words    BLOB,           -- The sign bits of one vector for each word.
+        checksum INTEGER,
+        UNIQUE (model, digest)
+    )
+"""
+_DIGESTS_AT_ONCE = 500
+_THREADS, _WORTH_SHARING_OUT = 2, 16  # The model runs on one core for each text.
+_COST_OF_PICKING = 4  # To pick a row out takes as long as to multiply this many in place.
+
+Row = tuple[str, bytes, bytes, bytes | None]
+
+
+class Embedded(NamedTuple):
+    memory: Memory
+    vector: Floats
+    phrases: dict[str, Floats]
+
+
+def phrases_of(memory: Memory) -> set[str]:
+    facts = memory.meaning.facts
+    return {
+        text
+        for fact in facts
+        for text in (
+            fact.attribute,
+            topic_phrase(fact),
+            fact.value,
+            f"{fact.attribute}: {fact.value}",
+        )
+    }
+
+
+class Vectors:
+    """With no embedder it holds nothing, and every search by meaning finds nothing."""
+
+    def __init__(self, database: Database, embedder: Embedder | None = None) -> None:
+        self.embedder = embedder
+        self._database = database
+        self._model = embedder.name if embedder else ""
+        self._matrix: Floats = np.zeros((0, 1), np.float32)
+        self._present = np.zeros(0, np.bool_)
+        self._phrases: dict[str, Floats] = {}
+        self.changes = 0
+
+    def may_embed(self, memory: Memory) -> bool:
+        private = memory.note.private and self.embedder and self.embedder.remote
+        return bool(self.embedder) and not private and not memory.forgotten
+
+    def load(self, memories: Sequence[Memory]) -> list[Embedded]:
+        """Those of the memories whose vectors are all in the file."""
+        wanted = [(memory, memory.passage, phrases_of(memory)) for memory in memories]
+        stored = self._stored(text for _, passage, its in wanted for text in (passage, *its))
+        return [
+            Embedded(memory, stored[passage], {text: stored[text] for text in phrases})
+            for memory, passage, phrases in wanted
+            if passage in stored and stored.keys() >= phrases
+        ]
+
+    def lost(self, memories: Iterable[Memory]) -> list[Memory]:
+        """Those of the memories that should have vectors in the file, and lack one."""
+        rows = self._database.read("SELECT digest FROM vectors WHERE model = ?", [self._model])
+        stored = {key for (key,) in rows}
+        wanted = filter(self.may_embed, memories)
+        return [memory for memory in wanted if not stored.issuperset(map(digest, _texts(memory)))]
+
+    def compute(self, memories: Sequence[Memory]) -> list[Row]:
+        """Embed what is missing, for `store`. It is slow, and needs no lock."""
+        embedder = self.embedder
+        assert embedder
+
+        def row_of(text: str) -> Row:
+            vector, words = embedder.embed(text, "note")
+            bits = np.packbits(words > 0, axis=1).tobytes() if words is not None else None
+            return self._model, digest(text), vector.astype("<f4").tobytes(), bits
+
+        def rows_of(some: list[str]) -> list[Row]:
+            return list(map(row_of, PRECEDENCE.giving_way(some)))
+
+        texts = {text for memory in memories for text in _texts(memory)}
+        missing = list(texts - self._stored(texts).keys())
+        if len(missing) < _WORTH_SHARING_OUT or embedder.remote:
+            return rows_of(missing)
+        with ThreadPoolExecutor(_THREADS) as pool:
+            shares = pool.map(rows_of, (missing[n::_THREADS] for n in range(_THREADS)))
+            return list(chain.from_iterable(shares))
+
+    def store(self, rows: Sequence[Row]) -> None:
+        if rows:
+            with self._database.transaction() as transaction:
+                transaction.executemany("REPLACE INTO vectors VALUES (?, ?, ?, ?, NULL)", rows)
+
+    def erase_all_but(self, transaction: sqlite3.Connection, memories: Iterable[Memory]) -> None:
+        """Of every model. It goes by what is to stay, since a row doesn't say what it is of."""
+        wanted = {digest(text) for memory in memories for text in _texts(memory)}
+        keep_digests(transaction, "vectors", wanted)
+
+    def place(self, embedded: Embedded) -> None:
+        slot = embedded.memory.slot
+        if not len(self._matrix):
+            self._matrix = np.zeros((0, len(embedded.vector)), np.float32)
+        self._matrix, self._present = with_room(self._matrix, slot), with_room(self._present, slot)
+        self._matrix[slot], self._present[slot] = embedded.vector, True
+        self._phrases |= embedded.phrases
+        self.changes += 1
+
+    def discard(self, memory: Memory) -> None:
+        if memory.slot < len(self._present):
+            self._present[memory.slot] = False
+
+    def drop_other_models(self) -> None:
+        with self._database.transaction() as transaction:
+            transaction.execute("DELETE FROM vectors WHERE model != ?", [self._model])
+
+    def of(self, memory: Memory) -> Floats | None:
+        present = memory.slot < len(self._present) and self._present[memory.slot]
+        return self._matrix[memory.slot] if present else None
+
+    def rows(self, memories: Sequence[Memory]) -> Floats:
+        unknown = np.zeros(self._matrix.shape[1], np.float32)
+        return np.array([unknown if (v := self.of(m)) is None else v for m in memories], np.float32)
+
+    def phrase(self, text: str) -> Floats | None:
+        return self._phrases.get(text)
+
+    def phrases(self, texts: Sequence[str]) -> Floats:
+        unknown = np.zeros(self._matrix.shape[1], np.float32)
+        rows = [self._phrases.get(text, unknown) for text in texts]
+        return np.array(rows, np.float32).reshape(len(texts), len(unknown))
+
+    def known(self, slots: Slots) -> NDArray[np.bool_]:
+        """Which of these memories have a vector."""
+        known = slots < len(self._present)
+        known[known] = self._present[slots[known]]
+        return known
+
+    def cosines(self, query: Floats, slots: Slots) -> Floats:
+        """A memory that still waits for its vector counts as an average one."""
+        found = np.zeros(len(slots), np.float32)
+        known = self.known(slots)
+        if known.any():
+            found[known] = self._products(query, slots[known])
+            found[~known] = found[known].mean()
+        return found
+
+    def nearest(self, query: Floats, slots: Slots, most: int) -> dict[int, float]:
+        """The nearest first, and of equals the oldest."""
+        slots = np.sort(slots[self.known(slots)])
+        if not len(slots):
+            return {}
+        cosines = self._products(query, slots)
+        best = top(cosines, most)
+        return dict(zip(slots[best].tolist(), cosines[best].tolist(), strict=True))
+
+    def best_words(self, memories: Sequence[Memory], wanted: Floats) -> Floats:
+        """For each memory and wanted vector, the cosine of the nearest word. NaN if unknown."""
+        width = self._matrix.shape[1]
+        # The file may still hold the words of a memory that has since been made private.
+        passages = {n: m.passage for n, m in enumerate(memories) if self.of(m) is not None}
+        stored = self._select("words", passages.values())
+        words = {n: bits for n, passage in passages.items() if (bits := stored.get(passage))}
+        best = np.full((len(memories), len(wanted)), np.nan, np.float32)
+        if words:
+            packed = np.frombuffer(b"".join(words.values()), np.uint8).reshape(-1, -(-width // 8))
+            ends = np.cumsum([len(bits) // packed.shape[1] for bits in words.values()])
+            ones = np.unpackbits(packed, axis=1, count=width).astype(np.float32)
+            nearest = np.maximum.reduceat(ones @ wanted.T, [0, *ends[:-1]])
+            best[list(words)] = ((2 * nearest - wanted.sum(axis=1)) / np.sqrt(width)).round(4)
+        return best
+
+    def _products(self, query: Floats, slots: Slots) -> Floats:
+        first, last = slots.min(), slots.max()
+        if len(slots) * _COST_OF_PICKING < last - first:
+            products = self._matrix[slots] @ query
+        else:
+            products = (self._matrix[first : last + 1] @ query)[slots - first]
+        # Rounded, since the last bits of a product depend on where its row stands.
+        return np.asarray(products.round(4), np.float32)
+
+    def _stored(self, texts: Iterable[str]) -> dict[str, Floats]:
+        return {
+            text: np.frombuffer(blob, "<f4") for text, blob in self._select("vector", texts).items()
+        }
+
+    def _select(self, column: str, texts: Iterable[str]) -> dict[str, bytes]:
+        wanted = {digest(text): text for text in texts}
+        digests = list(wanted)
+        found: dict[str, bytes] = {}
+        for start in range(0, len(digests), _DIGESTS_AT_ONCE):
+            some = digests[start : start + _DIGESTS_AT_ONCE]
+            rows = self._database.read(
+                f"SELECT digest, {column} FROM vectors"
+                f" WHERE model = ? AND digest IN ({', '.join('?' * len(some))})",
+                [self._model, *some],
+            )
+            found |= {wanted[key]: blob for key, blob in rows}
+        return found
+
+
+def _texts(memory: Memory) -> set[str]:
+    return {memory.passage, *phrases_of(memory)}
