@@ -55,7 +55,7 @@ def write_folder(folder: Path, size: int) -> int:
     while written < size:
         with (folder / f"{UUID(int=chance.getrandbits(128))}.jsonl").open("w") as file:
             for role, block in session(chance):
-                line = {"type": role, "cwd": "/work/garden", "message": {"content": [block]}}
+                line = {"type": role, "cwd": "/code/garden", "message": {"content": [block]}}
                 written += file.write(f"{json.dumps(line)}\n")
             if huge:  # In pieces: a child's peak memory starts from its parent's.
                 file.write('{"type": "user", "message": {"content": [{"content": "')

@@ -11,8 +11,8 @@ def test_from_a_backfill_to_a_purge(home, attach):
     assert "No conversation" in homelore("backfill", status=1).stderr
     homelore("sync", "--stop")
     write_claude_code(home, TURNS)
-    write_codex(home, ["A client's business"], cwd="/work/office")
-    assert "2 messages of 1 conversation" in homelore("backfill", "--root", "/work/garden").stdout
+    write_codex(home, ["A client's business"], cwd="/code/office")
+    assert "2 messages of 1 conversation" in homelore("backfill", "--root", "/code/garden").stdout
     write_claude_code(home, [*TURNS, "Plums it is"])
     assert as_json("sync")["messages"] == 1
 
