@@ -134,9 +134,9 @@ def test_an_unchanged_transcript_is_not_sent(family, home):
 
 
 def test_a_root_limits_by_where_it_was_held_or_is_kept(family, home):
-    write_claude_code(home, ["At work"], cwd="/work/garden-centre")
-    write_codex(home, ["At home"], cwd="/work/garden/beds")
-    backfill(family, home / ".claude", home / ".codex", roots=["/work/garden"])
+    write_claude_code(home, ["At work"], cwd="/code/garden-centre")
+    write_codex(home, ["At home"], cwd="/code/garden/beds")
+    backfill(family, home / ".claude", home / ".codex", roots=["/code/garden"])
     assert recorded(family) == [["At home"]]
     assert family.rows("SELECT remote FROM conversations") == [("example.org/ana/garden",)]
 

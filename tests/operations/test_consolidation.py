@@ -54,7 +54,7 @@ def test_a_remark_reaches_a_memory_a_page_and_the_context_and_is_purged_from_all
             "memory": served.recall("What is Leo allergic to?"),
             "person": served.call("page_read", path="people/Leo"),
             "project": served.call("page_read", path="areas/garden"),
-            "context": served.call("get_context", project="/work/garden"),
+            "context": served.call("get_context", project="/code/garden"),
             "talk": served.call("search_conversations", query="allergic"),
         }
         return {name for name, reply in replies.items() if "quince" in json.dumps(reply)}

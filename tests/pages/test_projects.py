@@ -85,8 +85,11 @@ def test_a_folder_a_remote_and_a_name_reach_one_page(family):
 
 def test_repositories_that_share_a_name_or_a_folder_stay_apart(family):
     said_in(family, "Ours", "/code/api", "example.org/ana/api")
-    said_in(family, "Theirs", "/work/api", "example.org/firm/api")
-    assert [which(family, folder) for folder in ("/code/api", "/work/api")] == ["api", "api (firm)"]
+    said_in(family, "Theirs", "/office/api", "example.org/firm/api")
+    assert [which(family, folder) for folder in ("/code/api", "/office/api")] == [
+        "api",
+        "api (firm)",
+    ]
     assert which(family, "/code/api/vendor/lib", remote="example.org/bo/lib") == "lib"
     assert which(family, "/code/apiary") == "apiary"
 

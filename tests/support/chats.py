@@ -25,7 +25,7 @@ def spoken(turns, start=START):
     return [(role, text, start + timedelta(minutes=n)) for n, (role, text) in enumerate(roles)]
 
 
-def write_claude_code(home, turns, *, session=SESSION, cwd="/work/garden", start=START):
+def write_claude_code(home, turns, *, session=SESSION, cwd="/code/garden", start=START):
     def line(role, content, at):
         about = {"sessionId": session, "cwd": cwd, "timestamp": at.isoformat()}
         return {"type": role, **about, "message": {"role": role, "content": content}}
@@ -36,7 +36,7 @@ def write_claude_code(home, turns, *, session=SESSION, cwd="/work/garden", start
     return _write_lines(home / ".claude/projects/-work" / f"{session}.jsonl", lines)
 
 
-def write_codex(home, turns, *, session=SESSION, cwd="/work/garden"):
+def write_codex(home, turns, *, session=SESSION, cwd="/code/garden"):
     git = {"repository_url": "https://ana:hunter2@example.org/ana/garden.git"}
     lines = [{"type": "session_meta", "payload": {"id": session, "cwd": cwd, "git": git}}]
     for role, text, at in spoken(turns):
