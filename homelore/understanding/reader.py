@@ -13,7 +13,7 @@ from homelore.understanding.people_rules import read_entities, read_relations, r
 from homelore.understanding.sketch import rule, sketch
 
 # Raise it with any change to what is read or how words are indexed: notes are then read again.
-READER_VERSION = 2
+READER_VERSION = 3
 
 Item = TypeVar("Item")
 
