@@ -1,4 +1,4 @@
-"""People whose notes and dates are the same at every size, so that answers about them are too."""
+"""People whose notes and dates are the same at every size, so that lookups can be compared."""
 
 from datetime import date, timedelta
 
